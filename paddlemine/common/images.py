@@ -1,0 +1,79 @@
+"""The one image reader and writer. Paths go through Python, since OpenCV cannot open Chinese names on Windows."""
+
+import io
+import os
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from paddlemine.common.errors import InputError
+from paddlemine.common.text import read_bytes
+
+IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
+MAX_PIXELS = 80_000_000  # an 8K frame has 33 million
+MAX_IMAGE_BYTES = 512 << 20
+
+
+def is_junk(name: str) -> bool:
+    """Whether a file or folder is one that an operating system leaves among the user's own."""
+    return name.startswith(".") or name.lower() in {"thumbs.db", "desktop.ini", "__macosx"}
+
+
+def list_images(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_junk(name)]
+        found += [Path(parent, name) for name in names if not is_junk(name)]
+    return sorted(path for path in found if path.suffix.lower() in IMAGE_SUFFIXES)
+
+
+def unreadable(where: object) -> InputError:
+    return InputError(where, "it is truncated, or is not a picture.", "Copy it again from its source, or remove it.")
+
+
+def open_image(content: bytes, where: object) -> Image.Image:
+    """Parse the header alone, and refuse a picture past the limit before anything decodes it."""
+    too_large = InputError(where, f"it has more than {MAX_PIXELS:,} pixels.", "Scale it down.")
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(content))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError):
+        raise unreadable(where) from None
+    if image.width * image.height > MAX_PIXELS:
+        raise too_large
+    return image
+
+
+def decode_image(content: bytes, where: object) -> np.ndarray:
+    """BGR uint8 (H, W, 3), turned upright by its EXIF tag."""
+    open_image(content, where)
+    frame = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
+    if frame is None:
+        raise unreadable(where)
+    return frame
+
+
+def read_image(path: Path) -> np.ndarray:
+    return decode_image(read_bytes(path, MAX_IMAGE_BYTES), path)
+
+
+def read_labels(path: Path) -> np.ndarray:
+    """The uint8 class ids (H, W) of a mask that `write_labels` wrote."""
+    try:
+        return np.asarray(open_image(read_bytes(path, MAX_IMAGE_BYTES), path))
+    except OSError:
+        raise unreadable(path) from None
+
+
+def write_image(path: Path, frame: np.ndarray) -> None:
+    path.write_bytes(cv2.imencode(path.suffix, frame)[1].tobytes())
+
+
+def write_labels(path: Path, labels: np.ndarray) -> None:
+    """A grey PNG whose values are the class ids."""
+    path.write_bytes(cv2.imencode(".png", labels)[1].tobytes())

@@ -1,0 +1,92 @@
+"""Reading video files and streams, and writing H.264, with PyAV."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import av
+import numpy as np
+
+from paddlemine.common.errors import InputError
+
+TIMEOUT_S = 15
+CLOCK = Fraction(1, 90_000)
+
+
+def is_url(source: object) -> bool:
+    return isinstance(source, str) and re.match(r"[a-zA-Z][a-zA-Z0-9+]+://", source) is not None
+
+
+def without_secrets(source: object) -> str:
+    """An address fit for a message: cameras take passwords before the host and in the query."""
+    return re.sub(r"(?<=://).*@|\?.*", "", str(source)) if is_url(source) else str(source)
+
+
+class VideoReader:
+    """Iterates over `(seconds from the first frame, upright BGR frame)`. A file that breaks off is an error."""
+
+    def __init__(self, source: Path | str) -> None:
+        self.name = without_secrets(source)
+        try:
+            # An absolute path cannot be taken for one of FFmpeg's protocols.
+            address = str(source) if is_url(source) else str(Path(source).absolute())
+            self._container = av.open(address, timeout=TIMEOUT_S, metadata_errors="replace")
+        except av.FFmpegError as error:
+            raise self._error(f"it cannot be opened as a video ({error.strerror}).") from None
+        if not self._container.streams.video:
+            raise self._error("it holds no video.")
+        self._stream = self._container.streams.video[0]
+        self._stream.thread_type = "AUTO"
+        self.rate: Fraction = self._stream.guessed_rate or self._stream.average_rate or Fraction(25)
+        self.frames: int | None = self._stream.frames or None
+
+    def _error(self, cause: str) -> InputError:
+        return InputError(self.name, cause, "Check the path or address, and that a video player can play it.")
+
+    def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
+        count, start = 0, None
+        with self._container:
+            try:
+                for packet in self._container.demux(self._stream):
+                    if packet.is_corrupt and not is_url(self.name):
+                        raise self._error(f"the video is damaged after {count} frames.")
+                    for frame in packet.decode():
+                        seconds = float(count / self.rate) if frame.time is None else frame.time
+                        start = seconds if start is None else start
+                        upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                        yield seconds - start, np.ascontiguousarray(upright)
+                        count += 1
+            except av.FFmpegError as error:
+                raise self._error(f"the video breaks off after {count} frames ({error.strerror}).") from None
+        if not count:
+            raise self._error("it holds no frames.")
+
+
+class VideoWriter:
+    """An H.264 `.mp4` that browsers play. The first frame sets the size."""
+
+    def __init__(self, path: Path, rate: Fraction | int) -> None:
+        self._file = path.open("wb")
+        self._container = av.open(self._file, "w", format="mp4")
+        self._stream = self._container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "25"})
+        self._stream.codec_context.time_base = CLOCK
+        self._pts = -1
+
+    def write(self, seconds: float, frame: np.ndarray) -> None:
+        if self._pts < 0:
+            self._stream.height, self._stream.width = (side + side % 2 for side in frame.shape[:2])
+        picture = av.VideoFrame.from_ndarray(frame, format="bgr24")
+        self._pts = max(self._pts + 1, round(seconds / CLOCK))
+        picture.pts, picture.time_base = self._pts, CLOCK
+        self._container.mux(self._stream.encode(picture))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._file, self._container:
+            if self._pts >= 0:
+                self._container.mux(self._stream.encode())

@@ -1,0 +1,1 @@
+"""Labelled data: one reader a format, checks, splits and generated scenes. No framework is needed."""

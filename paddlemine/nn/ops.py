@@ -1,0 +1,46 @@
+"""Operations that Paddle differentiates slowly on a CPU, or that convert to ONNX wrongly."""
+
+import numpy as np
+import paddle
+from paddle import Tensor
+
+
+def amax(x: Tensor, axis: int) -> Tensor:
+    """The maximum along `axis`, which is kept. The gradient of `paddle.max` alone takes half of a CPU step."""
+    if x.stop_gradient or not paddle.in_dynamic_mode():
+        return x.max(axis, keepdim=True)
+    return paddle.take_along_axis(x, x.argmax(axis, keepdim=True), axis, broadcast=False)
+
+
+def channel_mean_max(x: Tensor) -> list[Tensor]:
+    """(N, C, H, W) to two maps of (N, 1, H, W)."""
+    return [x.mean(1, keepdim=True), amax(x, 1)]
+
+
+def global_mean(x: Tensor) -> Tensor:
+    """(N, C, H, W) to (N, C, 1, 1)."""
+    return paddle.nn.functional.adaptive_avg_pool2d(x, 1)
+
+
+def global_max(x: Tensor) -> Tensor:
+    """(N, C, H, W) to (N, C, 1, 1)."""
+    return amax(x.flatten(2), 2).unsqueeze(3)
+
+
+def _bin_means(size: int, bins: int) -> Tensor:
+    """(bins, size): row i averages the cells that adaptive pooling gives to bin i."""
+    index, cells = np.arange(bins)[:, None], np.arange(size)
+    inside = (cells >= index * size // bins) & (cells < -(-(index + 1) * size // bins))
+    return paddle.to_tensor(inside / inside.sum(1, keepdims=True), "float32")
+
+
+def adaptive_avg_pool(x: Tensor, bins_hw: tuple[int, int]) -> Tensor:
+    """Adaptive average pooling that converts exactly.
+
+    paddle2onnx turns the operator into a fixed kernel, which is wrong when the map does not divide by the grid.
+    Two constant matrices are exact. They need a known size, so a graph of free size keeps the operator.
+    """
+    height, width = x.shape[2:]
+    if paddle.in_dynamic_mode() or min(height, width) < 0 or not (height % bins_hw[0] or width % bins_hw[1]):
+        return paddle.nn.functional.adaptive_avg_pool2d(x, bins_hw)
+    return paddle.matmul(_bin_means(height, bins_hw[0]), paddle.matmul(x, _bin_means(width, bins_hw[1]).t()))

@@ -1,0 +1,1 @@
+"""What the adapters onto PaddleSeg, PaddleDetection and PaddleClas share: configs, weights and checkpoints."""
