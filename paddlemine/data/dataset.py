@@ -76,4 +76,10 @@ class Dataset:
 
     def labelled_frames(self, split: str, classes: Sequence[str]) -> Iterator[tuple[np.ndarray, Any]]:
         """Each frame of a split with its truth in the ids of `classes`, a model's, matched by name."""
-        raise NotImplementedError
+        ids = np.array([list(classes).index(name) for name in self.classes])
+        for sample in self.samples(split):
+            frame, truth = sample.read()
+            if self.task == "seg":
+                yield frame, np.append(ids, [IGNORE] * (256 - len(ids))).astype(np.uint8)[truth]
+            else:
+                yield frame, truth._replace(class_ids=ids[truth.class_ids]) if self.task == "det" else int(ids[truth])
