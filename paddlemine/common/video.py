@@ -33,7 +33,7 @@ class VideoReader:
         try:
             # An absolute path cannot be taken for one of FFmpeg's protocols.
             address = str(source) if is_url(source) else str(Path(source).absolute())
-            self._container = av.open(address, timeout=TIMEOUT_S, metadata_errors="replace")
+            self._container = av.open(address, timeout=TIMEOUT_S)
         except av.FFmpegError as error:
             raise self._error(f"it cannot be opened as a video ({error.strerror}).") from None
         if not self._container.streams.video:
