@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import warnings
 from functools import cache
 from pathlib import Path
 
@@ -46,6 +47,8 @@ def silence_telemetry() -> None:
 
 def tune_paddle() -> None:
     """Call before Paddle loads: it otherwise computes on one thread, and on MKL's slow path for AMD."""
+    for notice in ("No ccache found", "When training, we now always track", r"\s*Non compatible API"):
+        warnings.filterwarnings("ignore", notice)  # Paddle prints these for every correct program
     os.environ.setdefault("GLOG_minloglevel", "2")
     os.environ.setdefault("FLAGS_paddle_num_threads", os.environ.get("OMP_NUM_THREADS", str(cores())))
     name, flags = processor()

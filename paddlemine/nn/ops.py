@@ -27,20 +27,33 @@ def global_max(x: Tensor) -> Tensor:
     return amax(x.flatten(2), 2).unsqueeze(3)
 
 
-def _bin_means(size: int, bins: int) -> Tensor:
+def _bin_means(size: int, bins: int) -> np.ndarray:
     """(bins, size): row i averages the cells that adaptive pooling gives to bin i."""
     index, cells = np.arange(bins)[:, None], np.arange(size)
     inside = (cells >= index * size // bins) & (cells < -(-(index + 1) * size // bins))
-    return paddle.to_tensor(inside / inside.sum(1, keepdims=True), "float32")
+    return inside / inside.sum(1, keepdims=True)
 
 
 def adaptive_avg_pool(x: Tensor, bins_hw: tuple[int, int]) -> Tensor:
     """Adaptive average pooling that converts exactly.
 
     paddle2onnx turns the operator into a fixed kernel, which is wrong when the map does not divide by the grid.
-    Two constant matrices are exact. They need a known size, so a graph of free size keeps the operator.
+    A constant matrix is exact. It needs a known size, so a graph of free size keeps the operator.
     """
     height, width = x.shape[2:]
     if paddle.in_dynamic_mode() or min(height, width) < 0 or not (height % bins_hw[0] or width % bins_hw[1]):
         return paddle.nn.functional.adaptive_avg_pool2d(x, bins_hw)
-    return paddle.matmul(_bin_means(height, bins_hw[0]), paddle.matmul(x, _bin_means(width, bins_hw[1]).t()))
+    # One product of plain matrices: under oneDNN, Paddle Inference gets a product with a four-axis map wrong.
+    means = np.kron(_bin_means(height, bins_hw[0]), _bin_means(width, bins_hw[1])).T
+    pooled = paddle.matmul(x.reshape([-1, height * width]), paddle.to_tensor(np.ascontiguousarray(means, np.float32)))
+    return pooled.reshape([-1, x.shape[1], *bins_hw])
+
+
+def resize_like(x: Tensor, other: Tensor, mode: str = "bilinear") -> Tensor:
+    """`x` at the height and width of `other`."""
+    size = other.shape[2:]
+    if min(size) < 0:
+        size = paddle.shape(other)[2:]
+    elif size == x.shape[2:]:
+        return x
+    return paddle.nn.functional.interpolate(x, size, mode=mode)

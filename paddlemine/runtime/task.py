@@ -23,6 +23,9 @@ class Result(Protocol):
     def save(self, path: Path) -> Path | None:
         """Write what JSON cannot hold to `path`, a PNG, and return it; None where JSON holds everything."""
 
+    def as_truth(self) -> Any:
+        """The result as a label, for `predict --labelme`. seg: the mask; det: (xyxy, class ids, crowd); cls: the id."""
+
     def agreement(self, other: Any) -> float:
         """From 0 to 1: how far another result for the same frame says the same."""
 

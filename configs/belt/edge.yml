@@ -1,0 +1,17 @@
+# FAPP and LMUAFD on a narrow ResNet, for an industrial PC.
+_base_: ../_seg_edge.yml
+
+model:
+  type: BeltSeg
+  backbone: {type: SlimResNet, widths: [24, 48, 96, 160], depths: [1, 2, 2, 1]}
+  context_channels: 64
+  decoder_channels: [32, 48, 64]
+  head_channels: 48
+  head_kernel: 1
+  coarse_training: true
+  # ResNet18 trained on ImageNet, of which the encoder takes the leading channels.
+  encoder_weights: https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors
+
+loss:
+  types: [{type: BalancedLoss, step: 4}, {type: BalancedLoss, step: 8}, {type: BalancedLoss, step: 16}]
+  coef: [1, 0.4, 0.4]

@@ -1,0 +1,4 @@
+# CBAM alone.
+_base_: ../paper.yml
+
+model: {rcl: false, cbam: true}

@@ -1,0 +1,4 @@
+# All three, the paper's network.
+_base_: ../paper.yml
+
+model: {fam: true, ffm: true, slim: true}

@@ -1,0 +1,20 @@
+# FAM and FFM on a narrow ResNet, for a locomotive's computer.
+_base_: ../_seg_edge.yml
+
+model:
+  type: TrackSeg
+  backbone: {type: SlimResNet, widths: [16, 32, 64, 128], depths: [1, 2, 2, 1]}
+  context_channels: 32
+  fusion_channels: 32
+  auxiliary_channels: 8
+  coarse_training: true
+  # ResNet18 trained on ImageNet, of which the encoder takes the leading channels.
+  encoder_weights: https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors
+
+loss:
+  types:
+    - {type: BalancedLoss, step: 4}
+    - {type: BalancedLoss, step: 8}
+    - {type: BalancedLoss, step: 16}
+    - {type: DetailLoss, step: 4}
+  coef: [1, 0.4, 0.4, 0.1]

@@ -1,0 +1,3 @@
+from paddlemine.cli import main
+
+main()

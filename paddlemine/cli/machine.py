@@ -1,0 +1,5 @@
+"""demo, setup, doctor and stock."""
+
+import typer
+
+app = typer.Typer()

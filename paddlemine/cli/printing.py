@@ -1,0 +1,54 @@
+"""Results on standard output, as tables or as one JSON document."""
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+
+@contextlib.contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Keep what libraries print, from Python or C++, out of the results."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, indent=2, allow_nan=False))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "-" if value is None else f"{value:.4f}" if isinstance(value, float) and value <= 1 else str(value)
+
+
+def print_table(rows: list[dict[str, Any]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    table = Table(*columns, box=None)
+    for row in rows:
+        table.add_row(*(_cell(row.get(key)) for key in columns))
+    Console(markup=False, emoji=False, highlight=False, width=200).print(table)
+
+
+def print_scores(scores: dict[str, Any]) -> None:
+    """The plain values in one row, then a table for each group of them, such as `per_class`."""
+    print_table([{key: value for key, value in scores.items() if not isinstance(value, dict | list)}])
+    for title, group in scores.items():
+        if isinstance(group, dict):
+            print()
+            rows = {name: row if isinstance(row, dict) else {"": row} for name, row in group.items()}
+            print_table([{title.removeprefix("per_") + " ": name, **row} for name, row in rows.items()])

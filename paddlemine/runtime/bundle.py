@@ -1,0 +1,75 @@
+"""The bundle on disk: its files, and `bundle.yml`, which describes and checksums them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from paddlemine.common.errors import InputError
+from paddlemine.common.text import Schema, read_versioned, read_yaml, write_yaml
+from paddlemine.runtime.spec import ModelSpec
+
+FORMAT = 1
+MARKER = "bundle.yml"
+STOCK = "model"  # .json and .pdiparams, with the toolkit's own input and output
+FAST = "model_uint8"  # .json and .pdiparams. This and the two below take BGR uint8 (1, H, W, 3)
+ONNX = "model.onnx"
+INT8 = "model_int8"  # .xml and .bin
+PROBES = "probes.npz"
+REMEDY = "Copy the whole bundle again from the machine that exported it, or export it again."
+
+
+class PrecisionRecord(Schema):
+    score: float  # the task's headline score on the validation frames
+    admitted: bool
+    reason: str = ""  # why it was not
+    probe_error: float  # how far it was from the probes' expected outputs on the exporting machine
+
+
+class Manifest(ModelSpec):
+    format: int
+    metric: str
+    validation_frames: int
+    precisions: dict[str, PrecisionRecord]
+    versions: dict[str, str]
+    files: dict[str, str]  # SHA-256 by name
+    checksum: str  # of every other key here: swapped class names would raise the wrong alarm
+
+
+def _file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _content_digest(content: dict[str, Any]) -> str:
+    rest = {key: value for key, value in content.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(rest, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def write_manifest(folder: Path, spec: ModelSpec, **records: Any) -> Manifest:
+    """Describe the files now in `folder`."""
+    files = {path.name: _file_digest(path) for path in sorted(folder.iterdir()) if path.name != MARKER}
+    fields = {key: getattr(spec, key) for key in ModelSpec.model_fields}
+    manifest = Manifest(format=FORMAT, files=files, checksum="", **fields, **records)
+    content = {"format": FORMAT, **manifest.model_dump(mode="json")}
+    manifest.checksum = content["checksum"] = _content_digest(content)
+    write_yaml(folder / MARKER, content)
+    return manifest
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The manifest of a bundle that is whole and unaltered."""
+    path = folder / MARKER
+    if not path.is_file():
+        raise InputError(
+            folder, f"it is not a bundle: it has no {MARKER}.", "Give a folder that `paddlemine export` wrote."
+        )
+    manifest = read_versioned(path, Manifest, FORMAT, REMEDY)
+    if manifest.checksum != _content_digest(read_yaml(path, "utf_8")):
+        raise InputError(path, "it was altered after export: its checksum does not match.", REMEDY)
+    for name, digest in manifest.files.items():
+        if Path(name).name != name or not (folder / name).is_file():
+            raise InputError(folder / name, "this file of the bundle is missing.", REMEDY)
+        if _file_digest(folder / name) != digest:
+            raise InputError(folder / name, "it is truncated or altered: its checksum does not match.", REMEDY)
+    return manifest

@@ -1,0 +1,10 @@
+"""Importing this package registers our networks, losses and transforms in PaddleSeg, and repairs it for Paddle 3."""
+
+import paddlemine.nn  # noqa: F401  (first: it sets what Paddle reads when it loads)
+
+# isort: split
+from paddlemine.seg import compat, losses, models, transforms
+
+__all__ = ["losses", "models", "transforms"]
+
+compat.repair()

@@ -1,0 +1,1 @@
+"""Train, export, evaluate and predict: the same steps for every task."""
