@@ -1,0 +1,56 @@
+"""PaddleClas behind the workflow's toolkit interface."""
+
+import importlib
+from collections.abc import Callable
+
+import paddle
+from paddle import Tensor
+from paddle.nn import Layer
+
+from paddlemine.clas import compat, networks
+from paddlemine.clas.config import fill, parse, preprocess, spec
+from paddlemine.clas.deploy import save_stock, stock_agreement
+from paddlemine.clas.flownet import FlowNet
+from paddlemine.common.console import say
+from paddlemine.toolkit import weights
+from paddlemine.toolkit.interface import Config
+from paddlemine.toolkit.job import Job
+
+__all__ = ["fill", "save_stock", "spec", "stock_agreement"]
+
+
+def build(config: Config) -> Layer:
+    return networks.build(parse(config).Arch)
+
+
+def pretrained(config: Config) -> str | None:
+    return parse(config).Arch.pretrained or None
+
+
+def transfer(network: Layer, config: Config, source: str) -> None:
+    if isinstance(network, FlowNet):
+        network.transfer(source)
+    else:
+        weights.transfer(network, source, what="network")
+
+
+def train(job: Job) -> None:
+    config, has_engine = parse(job.config), compat.has_engine()
+    if not (job.device == "gpu" and config.AMP and config.AMP.use_amp):
+        config.AMP = None
+    if job.rank == 0:
+        say("Trainer: the engine of your PaddleClas checkout" if has_engine else "Trainer: built in, on paddle.Model")
+    trainer = importlib.import_module(f"paddlemine.clas.{'engine' if has_engine else 'thin'}")
+    with paddle.utils.unique_name.guard():  # as in `networks.build`, for the names of the optimiser's own tensors
+        trainer.train(job, config, preprocess(config, None, "config"))
+
+
+def raw_outputs(network: Layer) -> Callable[[Tensor], list[Tensor]]:
+    return lambda pixels: [network(pixels)]
+
+
+def fold(network: Layer) -> None:
+    """By the names that PaddleClas's own export uses, so its RepVGG folds like our CFCA."""
+    for layer in network.sublayers():
+        if hasattr(layer, "re_parameterize") and not layer.is_repped:
+            layer.re_parameterize()

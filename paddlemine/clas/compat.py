@@ -1,0 +1,41 @@
+"""Loading PaddleClas, whose wheel has the networks and whose checkout adds the trainer, and the repairs it needs."""
+
+import importlib
+import importlib.util
+import sys
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+
+
+def has_engine() -> bool:
+    """Whether a checkout is importable. Only there is `ppcls` a top-level package."""
+    return importlib.util.find_spec("ppcls") is not None
+
+
+def load_toolkit() -> list[ModuleType]:
+    """The `arch` modules of PaddleClas, repaired. The one that training uses comes first."""
+    _import_checkout_as_package()
+    archs = [importlib.import_module("paddleclas.ppcls.arch")]
+    if has_engine():
+        archs.insert(0, importlib.import_module("ppcls.arch"))
+        _keep_the_last_batch()
+    return archs
+
+
+def _import_checkout_as_package() -> None:
+    """A checkout on the path hides the package `paddleclas` behind its file `paddleclas.py`, which cannot load alone.
+
+    Its deploy scripts import that package, so give them the checkout under that name, as installing it would.
+    """
+    found = importlib.util.find_spec("paddleclas")
+    if found and found.origin and found.submodule_search_locations is None:
+        spec = importlib.util.spec_from_file_location("paddleclas", Path(found.origin).with_name("__init__.py"))
+        assert spec and spec.loader
+        sys.modules["paddleclas"] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["paddleclas"])
+
+
+def _keep_the_last_batch() -> None:
+    """On Windows the engine skips each split's last batch: its score is wrong, and a set of one batch never trains."""
+    for name in ("ppcls.engine.engine", "ppcls.engine.evaluation.classification"):
+        vars(importlib.import_module(name))["platform"] = SimpleNamespace(system=lambda: "")

@@ -1,0 +1,101 @@
+"""The coal-flow network of Zhu et al., 2023: ResNet18, channel attention after its last stages, three linear layers."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from paddle import Tensor, nn
+
+from paddlemine.nn.attention import attention_block
+from paddlemine.nn.ops import global_mean
+from paddlemine.nn.resnet import SlimResNet
+from paddlemine.toolkit.weights import Arrays, transfer, under
+
+SHORTCUT = "layer1.0.downsample"
+
+
+class FlowNet(nn.Layer):
+    """Normalised RGB (N, 3, H, W) to logits (N, class_num). The defaults are the paper's network.
+
+    `attention` names a block of `paddlemine.nn`, which follows each stage in `positions`, counted from 1. `kernels` are
+    CFCA's. `use_first_short_conv` adds the 1×1 shortcut that PaddleClas's ResNet18 has and the textbook's lacks.
+    """
+
+    def __init__(
+        self,
+        class_num: int = 3,
+        widths: Sequence[int] = (64, 128, 256, 512),
+        depths: Sequence[int] = (2, 2, 2, 2),
+        use_first_short_conv: bool = True,
+        attention: str | None = "CFCA",
+        kernels: Sequence[int] | None = None,
+        positions: Sequence[int] = (3, 4),
+        hidden: Sequence[int] = (256, 64),
+        pretrained: str | None = None,
+    ) -> None:
+        super().__init__()
+        if min(*widths, *depths, *hidden) < 1:
+            raise ValueError("widths, depths and hidden must be positive")
+        if not set(positions) <= set(range(1, len(widths) + 1)):
+            raise ValueError(f"positions must be stages from 1 to {len(widths)}")
+        self.body = SlimResNet(widths, depths)
+        if use_first_short_conv:
+            conv = nn.Conv2D(widths[0], widths[0], 1, bias_attr=False)
+            self.body.layer1[0].downsample = nn.Sequential(conv, nn.BatchNorm2D(widths[0]))
+        options = {} if kernels is None else {"kernels": kernels}
+        for stage in positions if attention else ():
+            block = attention_block(attention, widths[stage - 1], **options)
+            getattr(self.body, f"layer{stage}").add_sublayer("attention", block)
+        # The paper gives three linear layers; their widths, and pooling in place of flattening, are reconstructed.
+        layers = [nn.Linear(*pair) for pair in pairwise([widths[-1], *hidden, class_num])]
+        self.head = nn.Sequential(*[part for layer in layers for part in (layer, nn.ReLU())][:-1])
+        if pretrained:
+            self.transfer(pretrained)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.head(global_mean(self.body(x)[-1]).flatten(1))
+
+    def transfer(self, source: str) -> None:
+        """Load the body from a file or URL: PaddleClas's ResNet18, timm's, or an earlier run of this network."""
+        transfer(self.body, source, self._adapt)
+
+    def _adapt(self, arrays: Arrays) -> Arrays:
+        arrays = {_timm_name(key): value for key, value in under("body.", arrays).items()}
+        if {"bn1.weight", "bn1.bias"} <= arrays.keys():
+            arrays = _identity_shortcut(arrays["bn1.weight"], arrays["bn1.bias"]) | arrays
+        adapted = self.body.adapt(arrays)
+        filters = {key: value for key, value in adapted.items() if value.ndim == 4}
+        if all(value.shape == arrays[key].shape for key, value in filters.items()):
+            return adapted
+        # Once channels are cut, the normalisations no longer fit, and a short run ends before they recover. So the
+        # filters alone transfer, at the scale of fresh ones: ImageNet's are up to ten times larger, and learn slowly.
+        return {key: value * np.sqrt(2 / value[0].size) / value.std() for key, value in filters.items()}
+
+
+def _timm_name(key: str) -> str:
+    """The name that timm gives to a tensor of PaddleClas's ResNet18. Other names pass."""
+    if stem := re.fullmatch(r"stem\.0\.(conv|bn)\.(\w+)", key):
+        return f"{stem[1]}1.{stem[2]}"
+    if not (found := re.fullmatch(r"blocks\.(\d+)\.(conv0|conv1|short)\.(conv|bn)\.(\w+)", key)):
+        return key
+    block, unit, kind, tensor = found.groups()
+    layer = {"conv0": f"{kind}1", "conv1": f"{kind}2", "short": f"downsample.{int(kind == 'bn')}"}[unit]
+    return f"layer{int(block) // 2 + 1}.{int(block) % 2}.{layer}.{tensor}"
+
+
+def _identity_shortcut(stem_scale: np.ndarray, stem_shift: np.ndarray) -> Arrays:
+    """A first shortcut that changes nothing, for weights that were trained without one.
+
+    Its normalisation undoes itself, exactly in evaluation. Training uses the batch's statistics instead, so the values
+    are those to expect of the stem after max pooling, which lifts the mean by about 0.6 standard deviations.
+    """
+    variance = stem_scale**2
+    mean = np.maximum(stem_shift + 0.6 * np.abs(stem_scale), 0)
+    return {
+        f"{SHORTCUT}.0.weight": np.eye(len(mean))[:, :, None, None],
+        f"{SHORTCUT}.1.weight": np.sqrt(variance + 1e-5),
+        f"{SHORTCUT}.1.bias": mean,
+        f"{SHORTCUT}.1._mean": mean,
+        f"{SHORTCUT}.1._variance": variance,
+    }
