@@ -35,7 +35,8 @@ class CFCA(nn.Layer):
 
     def re_parameterize(self) -> None:
         """Fold the branches in place: a sum of centred convolutions is one convolution with the padded sum."""
-        kernels = [branch.weight.numpy() for branch in self.branches]
+        kernels = [branch.conv.weight.numpy().ravel() for branch in self.branches]
         folded = ECA(self.channels, taps := max(map(len, kernels)))
-        folded.weight.set_value(sum(np.pad(kernel, (taps - len(kernel)) // 2) for kernel in kernels))
+        summed = np.sum([np.pad(kernel, (taps - len(kernel)) // 2) for kernel in kernels], 0)
+        folded.conv.weight.set_value(summed.reshape(1, 1, 1, taps))
         self.branches = nn.LayerList([folded])

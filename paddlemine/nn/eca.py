@@ -16,14 +16,13 @@ class ECA(nn.Layer):
         if kernel_size < 1 or kernel_size % 2 == 0:
             raise ValueError(f"a kernel size must be odd and positive, not {kernel_size}")
         self.channels = channels
-        bound = kernel_size**-0.5
-        self.weight = self.create_parameter([kernel_size], default_initializer=nn.initializer.Uniform(-bound, bound))
+        start = nn.initializer.Uniform(-(kernel_size**-0.5), kernel_size**-0.5)
+        # Not Conv1D, which reshapes its kernel inside the graph: INT8 calibration cannot read that.
+        self.conv = nn.Conv2D(1, 1, (1, kernel_size), padding=(0, kernel_size // 2), weight_attr=start, bias_attr=False)
 
     def logits(self, pooled: Tensor) -> Tensor:
         """The 1-D convolution along the channels, before the sigmoid. (N, C, 1, 1) in and out."""
-        taps = self.weight.shape[0]
-        row, kernel = pooled.reshape([-1, 1, 1, self.channels]), self.weight.reshape([1, 1, 1, taps])
-        return nn.functional.conv2d(row, kernel, padding=(0, taps // 2)).reshape([-1, self.channels, 1, 1])
+        return self.conv(pooled.reshape([-1, 1, 1, self.channels])).reshape([-1, self.channels, 1, 1])
 
     def forward(self, x: Tensor) -> Tensor:
         return x * nn.functional.sigmoid(self.logits(global_mean(x)))

@@ -9,7 +9,7 @@ from paddlemine.nn.eca import ECA
 def test_worked_example():
     block = CFCA(4)
     for branch, kernel in zip(block.branches, [[0.1, 0.2, 0.3], [-0.1] * 5, [0.05] * 7], strict=True):
-        branch.weight.set_value(np.float32(kernel))
+        branch.conv.weight.set_value(np.float32([[[kernel]]]))
     x = paddle.to_tensor([1.0, 2, 3, 4]).reshape([1, 4, 1, 1])
     np.testing.assert_allclose(block.logits(x).numpy().ravel(), [0.7, 0.9, 1.5, 0.7], atol=1e-5)
     np.testing.assert_allclose(block(x).numpy().ravel(), [0.668188, 1.421899, 2.452723, 2.672751], atol=1e-5)
@@ -17,8 +17,8 @@ def test_worked_example():
 
 def test_it_equals_one_kernel_of_seven_taps():
     block, single, x = CFCA(16), ECA(16, 7), paddle.randn([2, 16, 3, 5]) + 1
-    three, five, seven = (branch.weight.numpy() for branch in block.branches)
-    single.weight.set_value(np.pad(three, 2) + np.pad(five, 1) + seven)
+    three, five, seven = (branch.conv.weight.numpy().ravel() for branch in block.branches)
+    single.conv.weight.set_value((np.pad(three, 2) + np.pad(five, 1) + seven).reshape(1, 1, 1, 7))
     np.testing.assert_allclose(block(x).numpy(), single(x).numpy(), atol=1e-5)
 
 
@@ -29,7 +29,7 @@ def test_folding_leaves_one_kernel_and_the_same_output(kernels, taps):
     assert not block.is_repped
     block.re_parameterize()
     assert block.is_repped
-    assert [weight.shape for weight in block.parameters()] == [[taps]]
+    assert [int(weight.size) for weight in block.parameters()] == [taps]
     np.testing.assert_allclose(block(x).numpy(), before, atol=1e-5)
 
 
