@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-import paddlemine
 from paddlemine.cli.printing import print_json, print_scores, print_table, stdout_to_stderr
 from paddlemine.common.errors import InputError
 
@@ -15,7 +14,7 @@ app = typer.Typer()
 MAX_SIDE = 4096
 
 Out = Annotated[Path, Option("--out", "--save_dir", help="The folder to write.", show_default=False)]
-Data = Annotated[Path, Option(help="An imported dataset, or a folder as a labelling tool wrote it.")]
+Data = Annotated[Path | None, Option(help="An imported dataset, or a folder as a labelling tool wrote it.")]
 Size = Annotated[str | None, Option(metavar="HxW", help="The network's input, height first, as in 384x640.")]
 Weights = Annotated[Path | None, Option("--weights", "--model_path", help="Use this file for the run's best model.")]
 Backend = Annotated[str, Option(help="auto, paddle, openvino, onnxruntime or tensorrt.")]
@@ -37,8 +36,8 @@ def parse_size(text: str, option: str = "--size") -> tuple[int, int]:
 @app.command()
 def train(
     config: Annotated[str, Argument(help="A YAML file, or a shipped name such as belt/edge.")],
-    data: Data,
     out: Out,
+    data: Data = None,
     epochs: Annotated[int | None, Option(min=1, help="Passes over the training frames.")] = None,
     size: Size = None,
     batch_size: Annotated[int | None, Option("--batch-size", "--batch_size", min=1, help="For each process.")] = None,
@@ -90,8 +89,8 @@ def export(
 @app.command("eval")
 def evaluate(
     source: Annotated[Path, Argument(metavar="RUN|BUNDLE")],
-    data: Data,
-    split: Annotated[str, Option(help="train, val or test.")] = "val",
+    data: Data = None,
+    split: Annotated[str, Option(help="train, val, test, or all for footage that the model never saw.")] = "val",
     weights: Weights = None,
     backend: Backend = "auto",
     precision: Precision = "auto",
@@ -108,21 +107,23 @@ def evaluate(
 
 @app.command()
 def predict(
-    bundle: Annotated[Path, Argument(help="A folder that `export` wrote.")],
+    bundle: Annotated[Path, Argument(help="A folder that `export` wrote; or a run, which is slower.")],
     source: Annotated[str, Argument(metavar="IMAGE|FOLDER|VIDEO|URL")],
     out: Out,
     draw: Annotated[bool, Option(help="Write annotated pictures or video.")] = True,
     masks: Annotated[bool, Option(help="Write a segmenter's masks.")] = True,
     labelme: Annotated[bool, Option("--labelme", help="Also write Labelme files, for a person to correct.")] = False,
+    weights: Weights = None,
     backend: Backend = "auto",
     precision: Precision = "auto",
     device: Device = "auto",
     force: Force = False,
 ) -> None:
     """Run a bundle on pictures or video: overlays, masks, and a JSON line a frame."""
+    from paddlemine.workflow.evaluate import open_model
     from paddlemine.workflow.predict import predict
 
-    model = paddlemine.load(bundle, backend, precision, device)
+    model = open_model(bundle, weights, backend, precision, device)
     predict(model, source, out, draw=draw, masks=masks, labelme=labelme, force=force)
 
 

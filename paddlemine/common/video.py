@@ -1,7 +1,7 @@
 """Reading video files and streams, and writing H.264, with PyAV."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
@@ -46,7 +46,14 @@ class VideoReader:
     def _error(self, cause: str) -> InputError:
         return InputError(self.name, cause, "Check the path or address, and that a video player can play it.")
 
+    def close(self) -> None:
+        self._container.close()
+
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
+        return ((seconds, frame) for _, seconds, frame in self.select(lambda _: True))
+
+    def select(self, wanted: Callable[[int], bool]) -> Iterator[tuple[int, float, np.ndarray]]:
+        """The index, seconds and pixels of the `wanted` frames. The others are not converted to BGR."""
         count, start = 0, None
         with self._container:
             try:
@@ -56,8 +63,9 @@ class VideoReader:
                     for frame in packet.decode():
                         seconds = float(count / self.rate) if frame.time is None else frame.time
                         start = seconds if start is None else start
-                        upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
-                        yield seconds - start, np.ascontiguousarray(upright)
+                        if wanted(count):
+                            upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                            yield count, seconds - start, np.ascontiguousarray(upright)
                         count += 1
             except av.FFmpegError as error:
                 raise self._error(f"the video breaks off after {count} frames ({error.strerror}).") from None

@@ -74,6 +74,16 @@ def task_of(config: Config, where: object) -> TaskName:
     raise InputError(where, "it is not a config of PaddleSeg, PaddleDetection or PaddleClas.", "Check the path.")
 
 
+def dataset_of(config: Config) -> str | None:
+    """The dataset folder that a filled-in config names, in any toolkit's spelling."""
+    for key, value in config.items():
+        if key in ("dataset_root", "dataset_dir", "image_root") and value and Path(str(value)).is_dir():
+            return str(value)
+        if isinstance(value, dict) and (found := dataset_of(value)):
+            return found
+    return None
+
+
 def override(config: Config, assignments: Sequence[str]) -> None:
     """Apply each `a.b.0.c=VALUE`. The last key may be new: the toolkit's adapter then checks that it means something."""
     for assignment in assignments:

@@ -15,7 +15,7 @@ from paddlemine.runtime.bundle import FAST, INT8, ONNX
 
 OPSET = 16
 # How many convolutions stay in float at the (input, output) end. Each try is slower and nearer the float model.
-INT8_TRIES = ((0, 0), (1, 1), (3, 3))
+INT8_TRIES = ((0, 0), (0, 2), (1, 2))
 
 
 def write_onnx(folder: Path) -> None:

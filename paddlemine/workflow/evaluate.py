@@ -13,7 +13,8 @@ from paddlemine.workflow.run import MARKER, Run
 from paddlemine.workflow.toolkits import use_device
 
 
-def _open(source: Path, weights: Path | None, backend: str, precision: str, device: str) -> Model:
+def open_model(source: Path, weights: Path | None, backend: str, precision: str, device: str) -> Model:
+    """A bundle, or the trained network of a run."""
     if not (source / MARKER).is_file():
         if weights:
             raise InputError("--weights", f"it applies to a run, and {source} is not one.", "Leave it out.")
@@ -27,7 +28,7 @@ def _open(source: Path, weights: Path | None, backend: str, precision: str, devi
 
 def evaluate(
     source: str | Path,
-    data: str | Path,
+    data: str | Path | None,
     split: str = "val",
     *,
     weights: Path | None = None,
@@ -36,15 +37,18 @@ def evaluate(
     device: str = "auto",
 ) -> Scores:
     """Scores as fractions, at the frames' own size, with what was scored and how."""
-    model = _open(Path(source), weights, backend, precision, device)
+    if data is None and not (Path(source) / MARKER).is_file():
+        raise InputError(source, "only a run knows its dataset.", "Pass --data with labelled frames.")
+    data = data or Run(Path(source)).data
+    model = open_model(Path(source), weights, backend, precision, device)
     with tempfile.TemporaryDirectory() as scratch:
         dataset = open_dataset(Path(data), model.task, Path(scratch, "data"), split=split, model_classes=model.classes)
-        frames = dataset.labelled_frames(split, model.classes)
-        scores = model.score(track(frames, "Scoring", dataset.splits.get(split))).scores()
+        frames, count = dataset.labelled_frames(split, model.classes), len(dataset.samples(split))
+        scores = model.score(track(frames, "Scoring", count)).scores()
     return {
         **scores,
         "split": split,
-        "frames": dataset.splits[split],
+        "frames": count,
         "backend": model.backend,
         "precision": model.precision,
     }

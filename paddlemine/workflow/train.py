@@ -20,7 +20,7 @@ from paddlemine.common.video import is_url
 from paddlemine.data.importer import open_dataset
 from paddlemine.runtime.spec import Size
 from paddlemine.runtime.task import task_for
-from paddlemine.toolkit.config import find_config, override, read_config, relocate, task_of
+from paddlemine.toolkit.config import dataset_of, find_config, override, read_config, relocate, task_of
 from paddlemine.toolkit.interface import Settings
 from paddlemine.workflow.run import CONFIG, DATA, FORMAT, MARKER, Run, RunFile
 from paddlemine.workflow.toolkits import toolkit_for, use_device
@@ -149,7 +149,7 @@ def _fit(run: Run, network: Any, device: str, rank: int) -> None:
 
 def train(
     config: str | Path,
-    data: str | Path,
+    data: str | Path | None,
     out: str | Path,
     *,
     epochs: int | None = None,
@@ -165,6 +165,8 @@ def train(
 ) -> Path:
     """Train `config`, a YAML path or a shipped name, on `data`, an imported dataset or a raw one. Returns the run."""
     out = Path(out).resolve()
+    if not (data := data or dataset_of(read_config(find_config(str(config))))):
+        raise InputError(config, "it names no dataset that exists.", "Pass --data with your labelled frames.")
     if pretrained and not is_url(pretrained):
         pretrained = "none" if pretrained.lower() == "none" else str(Path(pretrained).resolve())
     name = str(Path(config).resolve() if Path(config).is_file() else config)

@@ -1,0 +1,1 @@
+"""Installing Paddle and the toolkits, and checking an installation."""
