@@ -15,6 +15,11 @@ from paddlemine.common.text import read_bytes
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 MAX_PIXELS = 80_000_000  # an 8K frame has 33 million
 MAX_IMAGE_BYTES = 512 << 20
+FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+ORIENTATION = 0x0112
+
+# Our own limit is the lower one. A filter is set once, since `catch_warnings` is not safe among threads.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def is_junk(name: str) -> bool:
@@ -34,17 +39,17 @@ def unreadable(where: object) -> InputError:
     return InputError(where, "it is truncated, or is not a picture.", "Copy it again from its source, or remove it.")
 
 
-def open_image(content: bytes, where: object) -> Image.Image:
+def open_image(content: bytes | Path, where: object) -> Image.Image:
     """Parse the header alone, and refuse a picture past the limit before anything decodes it."""
     too_large = InputError(where, f"it has more than {MAX_PIXELS:,} pixels.", "Scale it down.")
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(io.BytesIO(content))
+        image = Image.open(content if isinstance(content, Path) else io.BytesIO(content), formats=FORMATS)
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError):
         raise unreadable(where) from None
     if image.width * image.height > MAX_PIXELS:
+        image.close()
         raise too_large
     return image
 
@@ -58,6 +63,30 @@ def decode_image(content: bytes, where: object) -> np.ndarray:
     return frame
 
 
+def decode_pixels(content: bytes, where: object) -> np.ndarray:
+    """The values as stored: palette indices, grey, BGR or BGRA, at any depth, and not turned."""
+    image = open_image(content, where)
+    try:
+        # OpenCV cannot give a palette's indices, and Pillow drops the low byte of 16-bit colour.
+        pixels = np.asarray(image) if image.mode == "P" else cv2.imdecode(np.frombuffer(content, np.uint8), -1)
+    except (OSError, SyntaxError):
+        pixels = None
+    if pixels is None:
+        raise unreadable(where)
+    return pixels
+
+
+def orientation(image: Image.Image, content: bytes) -> int:
+    """The EXIF orientation, from 1 (upright) to 8."""
+    if image.format == "PNG" and b"eXIf" not in content:  # Pillow would decode the whole picture to look for it
+        return 1
+    try:
+        tag = image.getexif().get(ORIENTATION)
+    except (OSError, SyntaxError, ValueError):
+        return 1
+    return tag if tag in range(1, 9) else 1  # type: ignore[return-value]
+
+
 def read_image(path: Path) -> np.ndarray:
     return decode_image(read_bytes(path, MAX_IMAGE_BYTES), path)
 
@@ -66,7 +95,7 @@ def read_labels(path: Path) -> np.ndarray:
     """The uint8 class ids (H, W) of a mask that `write_labels` wrote."""
     try:
         return np.asarray(open_image(read_bytes(path, MAX_IMAGE_BYTES), path))
-    except OSError:
+    except (OSError, SyntaxError):
         raise unreadable(path) from None
 
 

@@ -35,7 +35,8 @@ def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     """The text of a UTF-8, UTF-16 or GBK file of at most `limit` bytes."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "gb18030"]
     match = charset_normalizer.from_bytes(read_bytes(path, limit), cp_isolation=encodings, threshold=1).best()
-    if match is None:
+    # UTF-16 without its byte-order mark passes for UTF-8 full of zeros.
+    if match is None or "\0" in str(match):
         raise InputError(path, f"it is not text in {' or '.join(encodings)}.", "Save it again as UTF-8.")
     return str(match).removeprefix("\ufeff")
 

@@ -1,62 +1,56 @@
-"""From a user's labelled folder to a dataset."""
+"""From a user's labelled folder to a dataset, whole or not at all."""
 
 import json
-import shutil
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from paddlemine.common.atomic import staged_folder
-from paddlemine.common.images import list_images, read_image, read_labels, write_labels
-from paddlemine.common.text import read_text, read_yaml, write_yaml
-from paddlemine.data.dataset import FORMAT, MARKER, Dataset
+from paddlemine.common.atomic import check_target, staged_folder
+from paddlemine.common.console import say
+from paddlemine.common.errors import InputError
+from paddlemine.data.convert import convert
+from paddlemine.data.dataset import MARKER, ORIGINS, Dataset, is_imported
+from paddlemine.data.findings import note_lines
+from paddlemine.data.source import Item
+from paddlemine.data.survey import Options, Survey, each, folder_of
+from paddlemine.data.writer import DatasetWriter, Stored
 from paddlemine.runtime.spec import TaskName
 
-SPLITS = {"train": "train", "val": "val", "valid": "val", "test": "test"}
+
+def _earlier_splits(out: Path) -> dict[str, str]:
+    """The split of each source file in the dataset that is about to be replaced."""
+    with suppress(OSError, ValueError, KeyError), (out / ORIGINS).open(encoding="utf-8") as file:
+        return {row["source"]: row["split"] for row in map(json.loads, file)}
+    return {}
 
 
-def _split(path: Path, source: Path, row: int) -> str:
-    named = [SPLITS[part] for part in path.relative_to(source).with_suffix("").parts if part in SPLITS]
-    return named[0] if named else "val" if row % 8 == 1 else "train"
+def _write(survey: Survey, out: Path, force: bool) -> Dataset:
+    findings = survey.findings
+    findings.raise_faults()
+    numbers = {item.image: number for number, item in enumerate(survey.items, 1)}
+    with (
+        staged_folder(out, MARKER, force, [survey.root]) as folder,
+        DatasetWriter(folder, survey.task, survey.classes) as writer,
+    ):
 
+        def store(item: Item) -> Stored | None:
+            picture, truth = convert(item, survey)
+            if truth is None or findings.failed:
+                return None
+            return writer.store(numbers[item.image], item.image.stem, picture, truth)
 
-def _lines(path: Path) -> list[str]:
-    return [line for line in read_text(path, 1 << 28).splitlines() if line.strip()]
-
-
-def _read(source: Path, task: TaskName) -> tuple[list[str], list[tuple]]:
-    images = list_images(source)
-    names = next((_lines(p) for p in (source / "classes.txt", source / "labels.txt") if p.exists()), [])
-    rows: list[tuple] = []
-    if task == "cls":
-        names = sorted({path.parent.name for path in images})
-        return names, [(p, _split(p, source, i), names.index(p.parent.name)) for i, p in enumerate(images)]
-    if task == "det":
-        for row, path in enumerate(images):
-            text = Path(str(path).replace("/images/", "/labels/")).with_suffix(".txt")
-            boxes = [[float(cell) for cell in line.split()] for line in _lines(text)] if text.exists() else []
-            rows.append((path, _split(path, source, row), boxes))
-        return names or list(read_yaml(source / "data.yaml")["names"]), rows
-    for file in source.rglob("*.json"):
-        coco = json.loads(read_text(file, 1 << 28))
-        names = ["background", *(category["name"] for category in coco["categories"])]
-        for row, image in enumerate(coco["images"]):
-            mask = np.zeros((image["height"], image["width"]), np.uint8)
-            for shape in sorted(
-                (a for a in coco["annotations"] if a["image_id"] == image["id"]), key=lambda a: -a["area"]
-            ):
-                cv2.fillPoly(mask, [np.int32(p).reshape(-1, 2) for p in shape["segmentation"]], shape["category_id"])
-            rows.append((file.parent / image["file_name"], _split(file, source, row), mask))
-    for file in (source / f"{split}.txt" for split in SPLITS):
-        for image, mask in (line.split() for line in (_lines(file) if file.exists() else [])):
-            rows.append((source / image, SPLITS[file.stem], read_labels(source / mask)))
-    for row, path in enumerate([] if rows else [p for p in images if "images" in p.relative_to(source).parts]):
-        mask = read_labels(Path(str(path).replace("/images/", "/masks/")).with_suffix(".png"))
-        rows.append((path, _split(path, source, row), mask))
-    return names or [str(i) for i in range(max(int(m[m < 255].max()) for _, _, m in rows) + 1)], rows
+        for item, stored in each(store, survey.items, "Importing", findings):
+            if stored:
+                writer.add(str(item.split), stored, findings.name(item.image))
+        findings.raise_faults()
+        writer.finish()
+    dataset = Dataset(out)
+    splits = ", ".join(f"{count} {split}" for split, count in dataset.splits.items())
+    say(f"Read {survey.root} as {survey.form}: {splits}")
+    say("Classes: " + ", ".join(f"{index} {name}" for index, name in enumerate(dataset.classes)))
+    for line in note_lines(findings.notes(), 3):
+        say(line)
+    return dataset
 
 
 def import_dataset(
@@ -68,45 +62,38 @@ def import_dataset(
     rename: Mapping[str, str] | None = None,
     encoding: str | None = None,
     force: bool = False,
+    form: str | None = None,
 ) -> Dataset:
-    names, rows = _read(source, task)
-    names = list(classes or names)
-    if task == "seg" and rename:
-        renamed = [rename.get(name, name) for name in names]
-        names = list(dict.fromkeys(renamed))
-        table = np.array([names.index(name) for name in renamed] + [255] * (256 - len(renamed)), np.uint8)
-        rows = [(path, split, table[mask]) for path, split, mask in rows]
-    lines: dict[str, list] = defaultdict(list)
-    shapes: dict[str, list] = defaultdict(list)
-    with staged_folder(out, MARKER, force, [source]) as folder:
-        (folder / "images").mkdir()
-        for row, (path, split, label) in enumerate(rows, 1):
-            name = f"images/{row:06}{path.suffix}"
-            shutil.copyfile(path, folder / name)
-            if task == "seg":
-                (folder / "masks").mkdir(exist_ok=True)
-                write_labels(folder / f"masks/{row:06}.png", label)
-                label = f"masks/{row:06}.png"
-            if task != "det":
-                lines[split].append(f"{name} {label}\n")
-                continue
-            height, width = read_image(path).shape[:2]
-            lines[split].append({"id": row, "file_name": name, "height": height, "width": width})
-            for index, x, y, w, h in label:
-                box = [(x - w / 2) * width, (y - h / 2) * height, w * width, h * height]
-                shape = {"image_id": row, "category_id": int(index) + 1, "bbox": box, "area": box[2] * box[3]}
-                shapes[split].append({"id": len(shapes[split]) + 1, "iscrowd": 0, **shape})
-        categories = [{"id": index, "name": name} for index, name in enumerate(names, 1)]
-        for split, content in lines.items():
-            coco = {"images": content, "annotations": shapes[split], "categories": categories}
-            text = json.dumps(coco) if task == "det" else "".join(content)
-            (folder / f"{split}.{'json' if task == 'det' else 'txt'}").write_text(text, encoding="ascii")
-        splits = {split: len(content) for split, content in lines.items()}
-        write_yaml(folder / MARKER, {"format": FORMAT, "task": task, "classes": names, "splits": splits})
-    return Dataset(out)
+    """Write the labelled folder `source`, in any form of `task`, as a dataset at `out`, and print a summary."""
+    root = folder_of(source)
+    if out.resolve().is_relative_to(root.resolve()):
+        raise InputError(out, "it lies inside the source, which is never changed.", "Give --out a folder beside it.")
+    if (out / MARKER).exists() and not is_imported(out):
+        raise InputError(out, f"its {MARKER} is not one of ours, so it is not ours to replace.", "Give another --out.")
+    check_target(out, MARKER, force, [root])
+    options = Options(classes, rename or {}, encoding, form, _earlier_splits(out))
+    return _write(Survey(root, task, options), out, force)
 
 
 def open_dataset(
     source: Path, task: TaskName, scratch: Path, *, split: str | None = None, model_classes: Sequence[str] | None = None
 ) -> Dataset:
-    return Dataset(source) if (source / MARKER).is_file() else import_dataset(source, scratch, task)
+    """An imported dataset as it is, or a raw folder imported into `scratch`.
+
+    Without `split` it is opened for training, and has `train` and `val`. With it, only that split need exist.
+    """
+    root, needed = folder_of(source), [split] if split else ["train", "val"]
+    if is_imported(root):
+        dataset = Dataset(root)
+        if dataset.task != task:
+            remedy = f"Use a {dataset.task} model, or import the labelled folder again with --task {task}."
+            raise InputError(root, f"it was imported for {dataset.task}, and the model is for {task}.", remedy)
+        for name in needed:
+            dataset.verify(name)
+        return dataset
+    survey = Survey(root, task, Options(split=split, model_classes=model_classes))
+    survey.findings.raise_faults()
+    for name in set(needed) - {item.split for item in survey.items}:
+        remedy = "Training needs `train` and `val`: add labelled pictures, or take them out of their split folders."
+        raise InputError(root, f"it has no pictures for the `{name}` split.", remedy)
+    return _write(survey, scratch, False)
