@@ -24,7 +24,7 @@ loop: Any = importlib.import_module("paddleseg.core.train")  # `paddleseg.core.t
 def _ohem(self: Any, logit: Tensor, label: Tensor) -> Tensor:
     """The mean loss of the pixels that the network is unsure of, and of the worst `min_kept` at least."""
     label = label.astype("int64").reshape([logit.shape[0], 1, *logit.shape[2:]])
-    loss = paddle.nn.functional.softmax_with_cross_entropy(logit, label, ignore_index=self.ignore_index, axis=1)
+    loss = paddle.nn.functional.cross_entropy(logit, label, ignore_index=self.ignore_index, reduction="none", axis=1)
     kept = label != self.ignore_index
     if 0 < self.min_kept < int(kept.sum()):
         confidence = (-loss.detach()).exp()  # 1 where ignored

@@ -6,7 +6,7 @@ from paddlemine.data.scenes.paint import Canvas
 
 TASK = "seg"
 CLASSES = ("background", "miner", "guard rail", "belt")
-DEMO = {"size_hw": (192, 320), "epochs": 12}
+DEMO = {"size_hw": (192, 320), "epochs": 6}
 MINER, RAIL, BELT = 1, 2, 3
 
 

@@ -6,7 +6,7 @@ from paddlemine.data.scenes.paint import Canvas
 
 TASK = "seg"
 CLASSES = ("background", "track")
-DEMO = {"size_hw": (192, 320), "epochs": 8}
+DEMO = {"size_hw": (192, 320), "epochs": 6}
 
 
 def scene(seed: int, time: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
