@@ -1,6 +1,7 @@
 """PaddleClas behind the workflow's toolkit interface."""
 
 import importlib
+import warnings
 from collections.abc import Callable
 
 import paddle
@@ -41,7 +42,9 @@ def train(job: Job) -> None:
     if job.rank == 0:
         say("Trainer: the engine of your PaddleClas checkout" if has_engine else "Trainer: built in, on paddle.Model")
     trainer = importlib.import_module(f"paddlemine.clas.{'engine' if has_engine else 'thin'}")
-    with paddle.utils.unique_name.guard():  # as in `networks.build`, for the names of the optimiser's own tensors
+    # The guard is as in `networks.build`, for the names of the optimiser's own tensors.
+    with paddle.utils.unique_name.guard(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "To copy construct|There are some unused values")  # about Paddle's own code
         trainer.train(job, config, preprocess(config, None, "config"))
 
 
@@ -51,6 +54,7 @@ def raw_outputs(network: Layer) -> Callable[[Tensor], list[Tensor]]:
 
 def fold(network: Layer) -> None:
     """By the names that PaddleClas's own export uses, so its RepVGG folds like our CFCA."""
-    for layer in network.sublayers():
-        if hasattr(layer, "re_parameterize") and not layer.is_repped:
-            layer.re_parameterize()
+    with paddle.utils.unique_name.guard("folded_"):  # a new tensor must not take a name that `build` gave
+        for layer in network.sublayers():
+            if hasattr(layer, "re_parameterize") and not layer.is_repped:
+                layer.re_parameterize()

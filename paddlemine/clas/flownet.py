@@ -65,7 +65,7 @@ class FlowNet(nn.Layer):
         if {"bn1.weight", "bn1.bias"} <= arrays.keys():
             arrays = _identity_shortcut(arrays["bn1.weight"], arrays["bn1.bias"]) | arrays
         adapted = self.body.adapt(arrays)
-        filters = {key: value for key, value in adapted.items() if value.ndim == 4}
+        filters = {key: value for key, value in adapted.items() if value.ndim == 4 and ".attention." not in key}
         if all(value.shape == arrays[key].shape for key, value in filters.items()):
             return adapted
         # Once channels are cut, the normalisations no longer fit, and a short run ends before they recover. So the

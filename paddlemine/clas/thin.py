@@ -1,7 +1,5 @@
 """Training without a PaddleClas checkout: the same YAML, on `paddle.Model`."""
 
-import warnings
-
 import paddle
 
 from paddlemine.clas.checks import augmentations
@@ -33,8 +31,7 @@ def train(job: Job, config: ClasConfig, preprocess: Preprocess) -> None:
     model.prepare(optimizer, PARTS[LOSSES][loss](**loss_options), amp_configs=amp)
 
     reporter = Reporter(job, config.Global, len(sampler), optimizer)
-    with reporter.running(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "To copy construct")  # `paddle.Model` says so of its own code
+    with reporter.running():
         for epoch in range(reporter.epochs_done, config.Global.epochs):
             sampler.set_epoch(epoch)
             for pixels, labels in batches:

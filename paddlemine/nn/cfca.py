@@ -16,7 +16,6 @@ class CFCA(nn.Layer):
         super().__init__()
         if not kernels:
             raise ValueError("CFCA needs at least one kernel size")
-        self.channels = channels
         self.branches = nn.LayerList([ECA(channels, size) for size in kernels])
 
     def logits(self, pooled: Tensor) -> Tensor:
@@ -36,7 +35,8 @@ class CFCA(nn.Layer):
     def re_parameterize(self) -> None:
         """Fold the branches in place: a sum of centred convolutions is one convolution with the padded sum."""
         kernels = [branch.conv.weight.numpy().ravel() for branch in self.branches]
-        folded = ECA(self.channels, taps := max(map(len, kernels)))
+        taps = max(map(len, kernels))
+        folded = next(branch for branch in self.branches if branch.conv.weight.size == taps)
         summed = np.sum([np.pad(kernel, (taps - len(kernel)) // 2) for kernel in kernels], 0)
         folded.conv.weight.set_value(summed.reshape(1, 1, 1, taps))
         self.branches = nn.LayerList([folded])

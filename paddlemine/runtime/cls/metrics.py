@@ -18,7 +18,7 @@ class ClassificationScorer:
         self.confusion[truth, outputs[0][0].argmax()] += 1
 
     def scores(self) -> Scores:
-        """`majority` is the accuracy of always naming the commonest class. `confusion[true][predicted]` counts frames."""
+        """`majority` is the share of the commonest class, and `confusion[true][predicted]` counts frames."""
         classes, frames = self.spec.classes, self.confusion.sum(1)
         shared = confusion_scores(self.confusion, classes)
         return {
