@@ -23,7 +23,7 @@ def step_seconds(side: str) -> float:
     # isort: split
     import paddle
 
-    from paddlemine.seg.config import build, builder
+    from paddlemine.seg.parts import build, builder
     from paddlemine.toolkit.config import find_config, read_config
 
     model = read_config(find_config("belt/paper"))["model"]

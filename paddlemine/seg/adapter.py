@@ -12,8 +12,9 @@ from paddlemine.common.text import write_yaml
 from paddlemine.nn.ops import adaptive_avg_pool
 from paddlemine.runtime.backends.paddle_inference import run_stock_model
 from paddlemine.runtime.spec import ModelSpec
-from paddlemine.seg.config import build, fill, pretrained, spec
+from paddlemine.seg.config import fill, pretrained, spec
 from paddlemine.seg.models.base import transfer_encoder
+from paddlemine.seg.parts import build
 from paddlemine.seg.trainer import train
 from paddlemine.toolkit.graph import save_graph
 from paddlemine.toolkit.interface import Config

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 import paddle
-from paddleseg.cvlibs import SegBuilder
 from pydantic import PositiveInt
 
 from paddlemine.common.errors import InputError
@@ -16,11 +15,8 @@ from paddlemine.data.dataset import Dataset
 from paddlemine.runtime.spec import ModelSpec, Preprocess, Size
 from paddlemine.seg.interface_classes import choose_interface
 from paddlemine.seg.models.base import Segmenter
+from paddlemine.seg.parts import REMEDY, WEIGHT_KEYS, build, builder, components, rehearse, without_weights
 from paddlemine.toolkit.interface import Config, Settings
-
-REMEDY = "Correct the config, or the -o override."
-WEIGHT_KEYS = ("encoder_weights", "pretrained", "backbone_pretrained")
-builder = SegBuilder(None)  # builds single components
 
 
 class Extras(Schema):
@@ -46,15 +42,6 @@ class _File(Schema):
     train_dataset: dict[str, Any]
     val_dataset: dict[str, Any]
     paddlemine: Extras = Extras()
-
-
-def components(node: Any, path: str = "") -> Iterator[tuple[str, Config]]:
-    """Each mapping with a `type` at or below `node`, with its dotted path."""
-    if isinstance(node, dict) and "type" in node:
-        yield path, node
-    children = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
-    for key, child in children:
-        yield from components(child, f"{path}.{key}" if path else str(key))
 
 
 def _key_faults(path: str, component: Config) -> Iterator[str]:
@@ -119,22 +106,6 @@ def pretrained(config: Config) -> str | None:
     return next(filter(None, sources), None)
 
 
-def _without_weights(model: Config) -> Config:
-    model = copy.deepcopy(model)
-    for _, component in components(model):
-        component.update({key: None for key in WEIGHT_KEYS if key in component})
-    return model
-
-
-def build(config: Config, where: str = "config.yml") -> paddle.nn.Layer:
-    try:
-        # The optimiser's state is stored under parameter names, which must not depend on what was built before.
-        with paddle.utils.unique_name.guard():
-            return builder.build_component(_without_weights(config["model"]))
-    except RuntimeError as error:
-        raise InputError(where, f"the model cannot be built: {str(error).splitlines()[-1]}", REMEDY) from None
-
-
 def _set_size(config: Config, size_hw: Size) -> None:
     for _, component in components([config["train_dataset"], config["val_dataset"]]):
         for key in {"target_size", "crop_size"} & set(component):
@@ -142,7 +113,7 @@ def _set_size(config: Config, size_hw: Size) -> None:
 
 
 def _set_weights(config: Config, source: str) -> None:
-    model = config["model"] = _without_weights(config["model"])
+    model = config["model"] = without_weights(config["model"])
     maker = builder.load_component_class(model["type"])
     if source == "none":
         return
@@ -174,10 +145,11 @@ def fill(config: Config, data: Dataset, settings: Settings, where: str) -> Confi
             {"type": "Dataset", "mode": split, "dataset_root": str(data.root), "num_classes": len(data.classes)},
             **{f"{split}_path": str(data.split_file(split))},
         )
-    pixels = batch * math.prod(preprocess(config, where).size_hw)
+    size_hw = preprocess(config, where).size_hw
     for _, loss in components(config["loss"]):
         if loss["type"] == "OhemCrossEntropyLoss":
-            loss.setdefault("min_kept", pixels // 16)
+            loss.setdefault("min_kept", batch * math.prod(size_hw) // 16)
+    rehearse(config, size_hw, where)
     pair = choose_interface(data, extras.interface, where) if extras.interface else None
     config["paddlemine"] = {"interface": list(pair)} if pair else {}
     return config

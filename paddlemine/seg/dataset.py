@@ -1,7 +1,6 @@
 """Training samples for PaddleSeg's loop, decoded once and kept at the training size."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import cv2
 import numpy as np
@@ -20,8 +19,8 @@ CACHE_SHARE = 0.25  # of the free memory; samples past it are decoded each time
 class TrainingSet(paddle.io.Dataset):
     """Scales frames with the runtime's own function. It repeats a set smaller than `batch`, which would never train."""
 
-    def __init__(self, samples: list[Sample], preprocess: Preprocess, transforms: list[Any], batch: int) -> None:
-        self.samples, self.preprocess, self.transforms = samples, preprocess, Compose(transforms)
+    def __init__(self, samples: list[Sample], preprocess: Preprocess, transforms: Compose, batch: int) -> None:
+        self.samples, self.preprocess, self.transforms = samples, preprocess, transforms
         self.length = max(len(samples), batch)
         height, width = preprocess.size_hw
         cached = samples[: int(psutil.virtual_memory().available * CACHE_SHARE / (4 * height * width))]

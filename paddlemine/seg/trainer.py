@@ -8,15 +8,14 @@ from typing import Any
 from unittest import mock
 
 import paddle
-from paddleseg.cvlibs import Config, SegBuilder
 from paddleseg.utils import logger
 from visualdl import LogWriter
 
-from paddlemine.common.errors import InputError
 from paddlemine.common.machine import cores
 from paddlemine.seg.compat import loop
-from paddlemine.seg.config import REMEDY, preprocess
+from paddlemine.seg.config import preprocess
 from paddlemine.seg.dataset import TrainingSet
+from paddlemine.seg.parts import training_parts
 from paddlemine.toolkit.checkpoints import WEIGHTS
 from paddlemine.toolkit.job import Job
 from paddlemine.toolkit.weights import load_exactly, read_state
@@ -46,9 +45,6 @@ class _Hooks:
         return self.step
 
     def losses(self, **arguments: Any) -> list[paddle.Tensor]:
-        heads, losses = len(arguments["logits_list"]), len(arguments["losses"]["types"])
-        if heads != losses:
-            raise InputError("loss.coef", f"it lists {losses} losses for a network with {heads} heads.", REMEDY)
         parts = self.stock_losses(**arguments)
         self.loss = sum(part.item() for part in parts)
         return parts
@@ -69,31 +65,19 @@ class _Hooks:
             raise _Finished
 
 
-def _builder(job: Job) -> SegBuilder:
-    config = Config.__new__(Config)  # its constructor only reads files, and other ranks than 0 have none
-    config.dic = job.config
-    Config._build_default_checker().apply_all_rules(config)
-    builder = SegBuilder(config)
-    builder.model = job.network
-    return builder
-
-
 def train(job: Job) -> None:
     processes = paddle.distributed.get_world_size()
     if processes > 1 and job.device == "gpu":
         job.network = paddle.nn.SyncBatchNorm.convert_sync_batchnorm(job.network)
     with contextlib.ExitStack() as stack:
         stack.enter_context(mock.patch.object(logger, "log_level", 0))
-        try:
-            builder = _builder(job)
-            optimizer, losses = builder.optimizer, builder.loss
-            transforms = [builder.build_component(step) for step in job.config["train_dataset"]["transforms"][1:]]
-        except (RuntimeError, AssertionError, TypeError) as error:
-            raise InputError(job.checkpoints.folder / "config.yml", " ".join(str(error).split()), REMEDY) from None
+        parts = training_parts(job.config, job.network)
         batch = job.config["batch_size"]
-        dataset = TrainingSet(job.data.samples("train"), preprocess(job.config, ""), transforms, batch * processes)
+        dataset = TrainingSet(
+            job.data.samples("train"), preprocess(job.config, ""), parts.transforms, batch * processes
+        )
         log = None if job.rank else stack.enter_context(LogWriter(str(job.checkpoints.folder)))
-        hooks = _Hooks(job, optimizer, log)
+        hooks = _Hooks(job, parts.optimizer, log)
         profiler = SimpleNamespace(add_profiler_step=hooks.after_step)  # called once after each optimiser step
         stack.enter_context(
             mock.patch.multiple(loop, resume=hooks.resume, loss_computation=hooks.losses, train_profiler=profiler)
@@ -103,8 +87,8 @@ def train(job: Job) -> None:
         loop.train(
             job.network,
             dataset,
-            optimizer=optimizer,
-            losses=losses,
+            optimizer=parts.optimizer,
+            losses=parts.losses,
             save_dir=str(job.checkpoints.folder),
             resume_model=job.resume,
             iters=hooks.steps,

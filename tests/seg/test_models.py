@@ -2,7 +2,7 @@ import numpy as np
 import paddle
 import pytest
 
-from paddlemine.seg.config import build, builder
+from paddlemine.seg.parts import build, builder
 from paddlemine.toolkit.config import find_config, read_config
 
 

@@ -8,8 +8,8 @@ import pytest
 import safetensors.numpy
 
 from paddlemine.common.errors import InputError
-from paddlemine.seg.config import build, builder
 from paddlemine.seg.models.base import transfer_encoder
+from paddlemine.seg.parts import build, builder
 from paddlemine.toolkit.download import HUGGING_FACE, fetch
 from paddlemine.toolkit.weights import load_exactly, read_state, transfer, write_state
 
