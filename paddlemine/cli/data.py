@@ -7,10 +7,12 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from paddlemine.cli.balance import balance
 from paddlemine.cli.printing import print_json
 from paddlemine.common.errors import InputError
 
 app = typer.Typer(help="Import and check labelled data, and pick frames to label.", no_args_is_help=True)
+app.command()(balance)
 
 Task = Literal["seg", "det", "cls"]
 Source = Annotated[Path, Argument(metavar="SRC", help="The folder that the labelling tool wrote.")]

@@ -1,5 +1,6 @@
 """Text and YAML files as users save them, and the files whose shape we define."""
 
+import math
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,7 +35,9 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     """The text of a UTF-8, UTF-16 or GBK file of at most `limit` bytes."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "gb18030"]
-    match = charset_normalizer.from_bytes(read_bytes(path, limit), cp_isolation=encodings, threshold=1).best()
+    matches = charset_normalizer.from_bytes(read_bytes(path, limit), cp_isolation=encodings, threshold=math.inf)
+    # Valid UTF-8 is UTF-8: by likeness to a language, accents beside Chinese would be read as GBK.
+    match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     # UTF-16 without its byte-order mark passes for UTF-8 full of zeros.
     if match is None or "\0" in str(match):
         raise InputError(path, f"it is not text in {' or '.join(encodings)}.", "Save it again as UTF-8.")
@@ -70,7 +73,8 @@ def validate(schema: type[S], content: object, where: object, remedy: str) -> S:
         return schema.model_validate(content)
     except pydantic.ValidationError as error:
         faults = [
-            f"{'.'.join(map(str, fault['loc']))}: {'unknown key' if fault['type'] == 'extra_forbidden' else fault['msg']}"
+            f"{'.'.join(map(str, fault['loc']))}: "
+            + ("unknown key" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         ]
         raise InputError(where, "; ".join(faults) + ".", remedy) from None

@@ -46,7 +46,11 @@ def guess_task(root: Path, options: Options) -> TaskName:
     with suppress(InputError):
         if any(item.labels for item in read_source(tree, "det", options.form, findings)[1]) or findings.failed:
             return "det"
-    return "cls"
+    with suppress(InputError):
+        read_source(tree, "cls", options.form, findings)
+        return "cls"
+    cause = f"it holds {len(tree.images)} pictures, and no labels in a form that we read."
+    raise InputError(root, cause, "Label the pictures first, and give the folder that holds both pictures and labels.")
 
 
 def _measure(item: Item, survey: Survey) -> Measured:

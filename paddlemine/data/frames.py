@@ -1,6 +1,7 @@
 """Picks varied, sharp frames of videos to label, and skips near-copies."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -65,24 +66,25 @@ def _candidates(video: int, path: Path, limit: int) -> list[Candidate]:
 def _pick(candidates: list[Candidate], held: list[np.ndarray], count: int) -> list[Candidate]:
     """Each pick is the frame least like those so far, which include the ones `held` already."""
     glances = np.array([candidate.glance for candidate in candidates], np.float32)
-    norms = np.square(glances).sum(1)
-    distances = np.full(len(candidates), np.inf, np.float32)
-    picked: list[Candidate] = []
+    videos, norms = np.array([candidate.video for candidate in candidates]), np.square(glances).sum(1)
 
-    def take(other: np.ndarray) -> None:
+    def distances_to(other: np.ndarray) -> np.ndarray:
         vector = other.astype(np.float32)
-        np.minimum(distances, np.maximum(norms - 2 * glances @ vector + vector @ vector, 0), out=distances)
+        return np.maximum(norms - 2 * (glances @ vector) + vector @ vector, 0)
 
-    for other in held:
-        take(other)
+    distances = reduce(np.minimum, map(distances_to, held), np.full(len(candidates), np.inf, np.float32))
     known = np.array(held, np.uint8).reshape(-1, glances.shape[1])
+    picked: list[Candidate] = []
     while len(picked) < count and distances.max() >= 0:
         row = int(distances.argmax()) if len(known) else int(np.argmax([c.sharpness for c in candidates]))
         distances[row] = -1
         if not look_alike(known, candidates[row].glance).any():
             picked.append(candidates[row])
             known = np.vstack([known, candidates[row].glance])
-            take(candidates[row].glance)
+            # Close in time counts as alike: one person passing the lens would otherwise take many picks.
+            apart = np.abs(np.arange(len(candidates)) - row) * (2 * count / len(candidates))
+            apart = np.where(videos == videos[row], np.minimum(apart, 1), 1)
+            distances = np.minimum(distances, distances_to(candidates[row].glance) * apart**2)
     return picked
 
 

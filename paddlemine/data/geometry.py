@@ -94,7 +94,7 @@ def paint(
     """uint8 class ids. Later shapes lie on top, unless they are larger and would all but erase an earlier one."""
     # Painted from the top down, so that each shape sees what covers it. Owner 0 is the background.
     owners = np.zeros(size_hw, np.uint8 if len(shapes) < 256 else np.uint16)
-    classes, areas = np.zeros(max(256, len(shapes) + 1), np.uint8), np.zeros(max(256, len(shapes) + 1))
+    labels, classes, areas = np.zeros(size_hw, np.uint8), np.zeros(len(shapes) + 1, np.uint8), np.zeros(len(shapes) + 1)
     for owner, shape in enumerate(reversed(shapes), 1):
         class_id = ids.get(shape.label)
         classes[owner] = IGNORE if class_id is None else class_id
@@ -105,19 +105,18 @@ def paint(
         if not area:
             findings.note(NOTHING_LEFT, where, str(shape.label))
         elif np.count_nonzero(free) <= (1 - ERASED) * area:
-            covered = np.bincount(above[stencil], minlength=len(areas))
+            covered = cv2.calcHist([above], [0], stencil.view(np.uint8), [len(areas)], [0, len(areas)]).ravel()
             hiding = classes != classes[owner]
             hiding[0] = False
             erasing = hiding & (areas * ERASED > area)
             if covered[hiding].sum() >= ERASED * area and covered[erasing].sum() > area / 2:
                 findings.note("Kept visible, though a later shape would all but erase them", where, str(shape.label))
-                lifted = stencil & erasing[above]
-                above[lifted] = 0
-                free |= lifted
+                free |= stencil & np.isin(above, np.flatnonzero(erasing), kind="sort")
             elif covered[hiding].sum() >= ERASED * area:
                 findings.note("Mostly hidden under later shapes that are no larger", where, str(shape.label))
-        above += free * owners.dtype.type(owner)
-    return cv2.LUT(owners, classes) if owners.dtype == np.uint8 else classes[owners]
+        np.copyto(above, owner, where=free)
+        np.copyto(labels[window], classes[owner], where=free)
+    return labels
 
 
 def to_boxes(

@@ -41,4 +41,8 @@ def match_classes(classes: Sequence[str], model_classes: Sequence[str]) -> list[
         # Polygon classes are counted after the background, and mask ids from it.
         named = without_background(model_classes) if BACKGROUND in classes else model_classes
         ids |= {str(number): ids[class_key(name)] for number, name in enumerate(named)}
+    elif model_classes[0] == "0" and BACKGROUND in classes and "0" not in classes:
+        ids[BACKGROUND] = 0  # nameless masks on one side, and shapes drawn over their 0 on the other
+    elif BACKGROUND in ids and BACKGROUND not in classes:
+        ids.setdefault("0", ids[BACKGROUND])
     return [ids.get(class_key(name)) for name in classes]

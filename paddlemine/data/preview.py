@@ -26,12 +26,18 @@ def _choose(items: list[Item]) -> list[Item]:
     return [items[row] for row in sorted(rows)]
 
 
-def _tile(item: Item, survey: Survey) -> np.ndarray:
-    picture, truth = convert(item, survey)
-    height, width = picture.size_hw
+def fit_tile(frame: np.ndarray) -> tuple[np.ndarray, float]:
+    """The frame at the size of a tile, and the scale that took it there."""
+    height, width = frame.shape[:2]
     scale = min(TILE_H / height, TILE_W / width)
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    frame = cv2.resize(decode_image(picture.content, item.image), size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(frame, size, interpolation=cv2.INTER_AREA), scale
+
+
+def _tile(item: Item, survey: Survey) -> np.ndarray:
+    picture, truth = convert(item, survey)
+    frame, scale = fit_tile(decode_image(picture.content, item.image))
+    size = frame.shape[1], frame.shape[0]
     if survey.task == "seg":
         frame = draw_labels(frame, cv2.resize(truth, size, interpolation=cv2.INTER_NEAREST_EXACT), survey.classes)
     elif survey.task == "det":
@@ -44,11 +50,14 @@ def _tile(item: Item, survey: Survey) -> np.ndarray:
 
 
 def write_preview(path: Path, items: list[Item], survey: Survey) -> None:
-    chosen = _choose(items)
-    shape = -(-len(chosen) // COLUMNS) * (TILE_H + GAP), min(COLUMNS, len(chosen)) * (TILE_W + GAP), 3
+    write_sheet(path, [_tile(item, survey) for item in _choose(items)])
+
+
+def write_sheet(path: Path, tiles: list[np.ndarray]) -> None:
+    shape = -(-len(tiles) // COLUMNS) * (TILE_H + GAP), min(COLUMNS, len(tiles)) * (TILE_W + GAP), 3
     sheet = np.full(shape, 255, np.uint8)
-    for number, item in enumerate(chosen):
+    for number, tile in enumerate(tiles):
         y, x = number // COLUMNS * (TILE_H + GAP), number % COLUMNS * (TILE_W + GAP)
-        sheet[y : y + TILE_H, x : x + TILE_W] = _tile(item, survey)
+        sheet[y : y + tile.shape[0], x : x + tile.shape[1]] = tile
     path.parent.mkdir(parents=True, exist_ok=True)
     write_bytes(path, cv2.imencode(path.suffix, sheet)[1].tobytes())

@@ -175,7 +175,8 @@ class Survey:
         found = {index for index in chain(painted, *present.values()) if index is not None}
         if not self.items:
             cause = "\n".join(["no picture is left.", *(f"  {w}: {p[0]}" for w, p in self.findings.notes().items())])
-            self.findings.fault(self.root, cause, "Give the folder that holds both pictures and labels.")
+            remedy = "Give the folder that holds both pictures and labels. If names look garbled, see --encoding."
+            self.findings.fault(self.root, cause, remedy)
         elif self.options.split is None and len(found) < (1 if self.task == "det" else 2):
             names = "".join(f" but `{self.classes[index]}`" for index in found)
             needed = "one class" if self.task == "det" else "two classes"

@@ -2,7 +2,6 @@ import itertools
 
 import pytest
 
-from paddlemine.cli import main
 from paddlemine.data.importer import import_dataset
 
 
@@ -22,16 +21,3 @@ def load(src, tmp_path):
 def said(capsys):
     """What was printed since the last call."""
     return lambda: "".join(capsys.readouterr())
-
-
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    """Runs `paddlemine data ...`, and gives its exit status, standard output and standard error."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["data", *map(str, arguments)])
-        return stop.value.code, *capsys.readouterr()
-
-    return run

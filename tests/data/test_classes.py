@@ -5,6 +5,7 @@ import pytest
 
 from paddlemine.common.errors import InputError
 from paddlemine.data.importer import open_dataset
+from paddlemine.data.names import match_classes
 from tests.data import sets
 from tests.data.sets import assert_holds, frames, mask_of, put, truths
 
@@ -115,3 +116,17 @@ def test_nameless_mask_ids_take_the_models_names(src, load, tmp_path):
     assert raw.classes == model
     for dataset in (raw, load("seg")):
         assert (next(dataset.labelled_frames("val", model))[1] == mask_of(frames()[0])).all()
+
+
+@pytest.mark.parametrize(
+    ("classes", "model", "ids"),
+    [
+        (["background", "0", "1"], ["background", "belt", "miner"], [0, 1, 2]),
+        (["0", "2"], ["0", "1", "2"], [0, 2]),
+        (["background", "1"], ["0", "1"], [0, 1]),
+        (["0", "1"], ["background", "1"], [0, 1]),
+        (["背景", "Miner"], ["background", "belt", "miner"], [0, 2]),
+    ],
+)
+def test_matching_where_names_are_missing_or_spelt_otherwise(classes, model, ids):
+    assert match_classes(classes, model) == ids

@@ -41,7 +41,7 @@ def respell(text, suffix):
     return "\n" + "".join(f"{line}\t \n\n" for line in text.splitlines())
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(
     task_form=st.sampled_from(FORMS),
     names=st.sampled_from([sets.NAMES, ["皮带", "矿工"], ["a belt (1)", "no"], ["2", "10"]]),

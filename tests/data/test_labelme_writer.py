@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from paddlemine.data.dataset import Boxes
+import paddlemine
+from paddlemine.data.dataset import Boxes, Dataset
 from paddlemine.data.labelme_writer import write_labelme
 from tests.data.sets import put, truths
 
@@ -28,6 +29,11 @@ def rings_and_wires():
     return labels
 
 
+def assert_same(labels, back):
+    for index in np.union1d(labels, back):
+        assert ((back == index) & (labels == index)).sum() >= 0.97 * ((back == index) | (labels == index)).sum()
+
+
 def write(src, name, truth):
     image = put(src / f"{name}.jpg", np.zeros((*SIZE, 3), np.uint8))
     assert write_labelme(image, SIZE, CLASSES, truth, image.with_suffix(".json"))
@@ -40,9 +46,7 @@ def write(src, name, truth):
 )
 def test_masks_come_back_with_their_holes_and_thin_parts(src, load, said, labels, kind):
     content = write(src, "a", labels)
-    back = truths(load("seg"))["a"]
-    for index in range(3):
-        assert ((back == index) & (labels == index)).sum() >= 0.97 * ((back == index) | (labels == index)).sum()
+    assert_same(labels, truths(load("seg"))["a"])
     assert {shape["shape_type"] for shape in content["shapes"]} == {kind}
     assert "model-labelled" in said()
 
@@ -66,3 +70,14 @@ def test_an_annotation_is_never_overwritten(src):
     path = put(src / "a.json", "corrected")
     assert not write_labelme(src / "a.jpg", SIZE, CLASSES, 1, path)
     assert path.read_bytes() == b"corrected"
+
+
+def test_predict_then_import_gives_back_the_predicted_masks(belt_bundle, scenes, command, tmp_path):
+    pictures = next(scenes("belt").rglob("val/**/*.jpg")).parent
+    assert command("predict", belt_bundle, pictures, "--out", tmp_path / "out", "--labelme").status == 0
+    assert command("data", "import", tmp_path / "out/labelme", "--task", "seg", "--out", tmp_path / "data").status == 0
+    dataset, model = Dataset(tmp_path / "data"), paddlemine.load(belt_bundle)
+    pairs = [(model(frame).labels, truth) for frame, truth in dataset.labelled_frames("all", model.classes)]
+    assert len(pairs) == 6
+    for predicted, back in pairs:
+        assert_same(predicted, back)

@@ -3,13 +3,19 @@
 import base64
 import io
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from pycocotools import mask as coco_mask
 
 from paddlemine.common.errors import InputError
+from paddlemine.data.findings import Findings
+from paddlemine.data.geometry import paint
+from paddlemine.data.source import Shape
 from tests.data import sets
 from tests.data.sets import H, W, labelme_file, put, shape, truths
 
@@ -97,6 +103,29 @@ def test_a_belt_covered_by_rocks_does_not_rise_above_them(draw):
 def test_hundreds_of_shapes(draw):
     dots = [box("ab"[n % 2], n % 30 * 2, n // 30 * 2, n % 30 * 2 + 1, n // 30 * 2 + 1) for n in range(300)]
     assert np.bincount(draw(*dots).ravel())[1:].tolist() == [600, 600]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    drawn=st.lists(
+        st.tuples(
+            st.sampled_from(["polygon", "rectangle", "circle", "line", "region"]),
+            st.lists(st.tuples(st.integers(-80, 140), st.integers(-80, 140)), min_size=3, max_size=4),
+        ),
+        max_size=5,
+    ),
+    padding=st.sampled_from([0, 260]),
+)
+def test_a_pixel_has_the_class_of_a_shape_over_it_or_is_background(drawn, padding):
+    shapes = [Shape(row, kind, np.array(points, float)) for row, (kind, points) in enumerate(drawn, 1)]
+    outside = [Shape(0, "rectangle", np.full((2, 2), -9.0))] * padding
+
+    def painted(shapes):
+        return paint(shapes, {row: row for row in range(6)}, (H, W), Path(), Findings(Path()))
+
+    labels, alone = painted(shapes + outside), [painted([one]) for one in shapes]
+    assert ((labels > 0) == np.any(alone, 0)).all()
+    assert all((alone[row - 1][labels == row] == row).all() for row in range(1, len(shapes) + 1))
 
 
 def test_labelmes_special_labels(draw):

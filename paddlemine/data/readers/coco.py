@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from paddlemine.common.errors import InputError
+from paddlemine.common.text import read_text
 from paddlemine.data.finder import NO_PICTURE, Finder
 from paddlemine.data.findings import Findings
 from paddlemine.data.readers import labelme
-from paddlemine.data.readers.files import MAX_SET_BYTES, RESAVE, glimpse, read_json
+from paddlemine.data.readers.files import MAX_SET_BYTES, RESAVE, glimpse, parse_json
 from paddlemine.data.source import REDRAW, Drawing, Item, Shape, labels_of, limit_shapes, to_points, to_size
 from paddlemine.data.tree import split_in
 from paddlemine.runtime.spec import TaskName
@@ -51,7 +52,7 @@ def _shape(entry: dict[str, Any], label: str, task: TaskName, path: Path, findin
 
 
 def _items(path: Path, content: dict[str, Any], finder: Finder, task: TaskName, findings: Findings) -> list[Item]:
-    names = {_id(entry["id"]): str(entry["name"]) for entry in content["categories"]}
+    names = {_id(entry["id"]): "" if entry["name"] is None else str(entry["name"]) for entry in content["categories"]}
     shapes: dict[str, list[Shape]] = {_id(entry["id"]): [] for entry in content["images"]}
     if len(shapes) < len(content["images"]) or len(names) < len(content["categories"]):
         raise InputError(path, "two images or two categories share an id.", RESAVE)
@@ -97,7 +98,7 @@ def read(finder: Finder, task: TaskName, findings: Findings) -> list[Item]:
         if labelme.KEYS.search(start) or not KEYS.search(start):
             continue
         with findings.collecting():
-            content = read_json(path, MAX_SET_BYTES, finder.tree.encoding, partial(_compact, path))
+            content = parse_json(read_text(path, MAX_SET_BYTES, finder.tree.encoding), path, partial(_compact, path))
             if not isinstance(content, dict) or "annotations" not in content:
                 findings.note("Left out, as these JSON files hold no `annotations`", path)
                 continue

@@ -14,9 +14,10 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from paddlemine.common.errors import InputError
 from paddlemine.common.text import read_text, read_yaml
+from paddlemine.data.source import limit_shapes
 
 MAX_ANNOTATION_BYTES = 128 << 20  # of one picture; Labelme embeds the picture
-MAX_PLAIN_BYTES = 16 << 20  # the same, in a format that embeds nothing
+MAX_PLAIN_BYTES = 4 << 20  # the same, in a format that embeds nothing
 MAX_SET_BYTES = 512 << 20  # of a COCO file or a list
 MAX_NESTING = 64
 RESAVE = "Save or export it again from the labelling tool."
@@ -39,17 +40,16 @@ def _too_deep(path: Path) -> InputError:
 
 
 def _check_depth(text: str, path: Path) -> None:
-    unescaped = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"")
-    marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
+    unescaped = re.sub(r"\\.", "", text) if "\\" in text else text
+    marks = np.frombuffer(unescaped.encode("utf-8", "replace").translate(None, _NOT_STRUCTURE), np.uint8)
     brackets = marks[~np.logical_xor.accumulate(marks == ord('"')) & (marks != ord('"'))]
     # Opening brackets have this bit set. The sum passes the limit before it can wrap around.
     if (np.cumsum((brackets & 2).view(np.int8) - 1, dtype=np.int8) > MAX_NESTING).any():
         raise _too_deep(path)
 
 
-def read_json(path: Path, limit: int, encoding: str | None, hook: Callable[[dict], Any] | None = None) -> Any:
+def parse_json(text: str, path: Path, hook: Callable[[dict], Any] | None = None) -> Any:
     """None for an empty file."""
-    text = read_text(path, limit, encoding)
     _check_depth(text, path)
     try:
         return json.loads(text, object_hook=hook) if text.strip() else None
@@ -61,6 +61,7 @@ def read_xml(path: Path, encoding: str | None) -> Element | None:
     """The root, with every tag in lower case and without its namespace. None for an empty file."""
     # The declaration names the encoding that the file had before someone saved it again.
     text = re.sub(r"^\s*<\?xml[^>]*\?>", "", read_text(path, MAX_PLAIN_BYTES, encoding), flags=re.IGNORECASE)
+    limit_shapes(text.count("<object>"), path)
     depth, element = 0, None
     try:
         for event, element in ElementTree.iterparse(io.StringIO(text), ("start", "end")) if text.strip() else ():

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from paddlemine.common.errors import InputError
+from paddlemine.common.text import read_text
 from paddlemine.data.finder import NO_PICTURE, Finder
 from paddlemine.data.findings import Findings
-from paddlemine.data.readers.files import MAX_ANNOTATION_BYTES, RESAVE, glimpse, read_json
+from paddlemine.data.readers.files import MAX_ANNOTATION_BYTES, RESAVE, glimpse, parse_json
 from paddlemine.data.source import REDRAW, Drawing, Item, Kind, Shape, labels_of, limit_shapes, to_points, to_size
 from paddlemine.runtime.spec import TaskName
 
 MODEL_FLAG = "model-labelled"
 NO_AREA = "Shapes left out, as a point or a two-point polygon has no area"
+MAX_FILE_POINTS = 500_000
+KEPT = 2000  # files whose shapes stay in memory; the rest are parsed again
 KEYS = re.compile(rb'"(shapes|shape_type|imagepath|imagedata)"')
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(("polygon", "rotation", "oriented_rectangle", "quadrilateral"), "polygon"),
@@ -26,7 +29,10 @@ KINDS: dict[str, Kind] = {
 
 
 def _load(path: Path, encoding: str | None) -> dict[str, Any]:
-    content = read_json(path, MAX_ANNOTATION_BYTES, encoding)
+    text = read_text(path, MAX_ANNOTATION_BYTES, encoding)
+    if text.count("[") > MAX_FILE_POINTS:  # counted first, since parsing millions takes gigabytes
+        raise InputError(path, f"it has more than {MAX_FILE_POINTS:,} points.", "Simplify its shapes.")
+    content = parse_json(text, path)
     content = {"shapes": []} if content in (None, {}) else content
     if not isinstance(content, dict) or not isinstance(content.get("shapes", 0) or [], list) or "shapes" not in content:
         raise InputError(path, "it has no list of `shapes`.", RESAVE)
@@ -60,14 +66,17 @@ def _shapes(content: dict[str, Any], path: Path, findings: Findings) -> list[Sha
     return shapes
 
 
+def _size(content: dict[str, Any]) -> tuple[int, int] | None:
+    return to_size(content.get("imageHeight"), content.get("imageWidth"))
+
+
 def _read(path: Path, encoding: str | None, embedded: bool) -> Drawing:
     content = _load(path, encoding)
-    size = to_size(content.get("imageHeight"), content.get("imageWidth"))
     picture = _decode(content["imageData"], path) if embedded else None
-    return Drawing(_shapes(content, path, Findings(path)), size, picture=picture)
+    return Drawing(_shapes(content, path, Findings(path)), _size(content), picture=picture)
 
 
-def _item(path: Path, finder: Finder, task: TaskName, findings: Findings) -> Item | None:
+def _item(path: Path, finder: Finder, task: TaskName, keep: bool, findings: Findings) -> Item | None:
     tree = finder.tree
     content = _load(path, tree.encoding)
     written = str(content.get("imagePath") or "")
@@ -86,15 +95,17 @@ def _item(path: Path, finder: Finder, task: TaskName, findings: Findings) -> Ite
     if task == "cls" and len(ticked) != 1:
         findings.note("Left out, as not exactly one class flag is ticked", path)
         return None
-    labels = ticked if task == "cls" else labels_of(_shapes(content, path, findings))
-    return Item(image, path, tree.split_of(image, path), labels, partial(_read, path, tree.encoding, image == path))
+    shapes = [] if task == "cls" else _shapes(content, path, findings)
+    keep = keep and image != path
+    drawing = partial(Drawing, shapes, _size(content)) if keep else partial(_read, path, tree.encoding, image == path)
+    return Item(image, path, tree.split_of(image, path), ticked if task == "cls" else labels_of(shapes), drawing)
 
 
 def read(finder: Finder, task: TaskName, findings: Findings) -> list[Item]:
-    items = []
+    items: list[Item] = []
     for path in finder.tree.files(".json"):
         with findings.collecting():
             known = KEYS.search(glimpse(path)) or finder.beside(path, path.stem)
-            if known and (item := _item(path, finder, task, findings)):
+            if known and (item := _item(path, finder, task, len(items) < KEPT, findings)):
                 items.append(item)
     return items
