@@ -42,7 +42,8 @@ class FlowNet(nn.Layer):
         self.body = SlimResNet(widths, depths)
         if use_first_short_conv:
             conv = nn.Conv2D(widths[0], widths[0], 1, bias_attr=False)
-            self.body.layer1[0].downsample = nn.Sequential(conv, nn.BatchNorm2D(widths[0]))
+            # Its statistics stay as loaded, or it could not be the identity that weights without it need.
+            self.body.layer1[0].downsample = nn.Sequential(conv, nn.BatchNorm2D(widths[0], use_global_stats=True))
         options = {} if kernels is None else {"kernels": kernels}
         for stage in positions if attention else ():
             block = attention_block(attention, widths[stage - 1], **options)
@@ -62,8 +63,8 @@ class FlowNet(nn.Layer):
 
     def _adapt(self, arrays: Arrays) -> Arrays:
         arrays = {_timm_name(key): value for key, value in under("body.", arrays).items()}
-        if {"bn1.weight", "bn1.bias"} <= arrays.keys():
-            arrays = _identity_shortcut(arrays["bn1.weight"], arrays["bn1.bias"]) | arrays
+        if "conv1.weight" in arrays:
+            arrays = _identity_shortcut(len(arrays["conv1.weight"])) | arrays
         adapted = self.body.adapt(arrays)
         filters = {key: value for key, value in adapted.items() if value.ndim == 4 and ".attention." not in key}
         if all(value.shape == arrays[key].shape for key, value in filters.items()):
@@ -84,18 +85,12 @@ def _timm_name(key: str) -> str:
     return f"layer{int(block) // 2 + 1}.{int(block) % 2}.{layer}.{tensor}"
 
 
-def _identity_shortcut(stem_scale: np.ndarray, stem_shift: np.ndarray) -> Arrays:
-    """A first shortcut that changes nothing, for weights that were trained without one.
-
-    Its normalisation undoes itself, exactly in evaluation. Training uses the batch's statistics instead, so the values
-    are those to expect of the stem after max pooling, which lifts the mean by about 0.6 standard deviations.
-    """
-    variance = stem_scale**2
-    mean = np.maximum(stem_shift + 0.6 * np.abs(stem_scale), 0)
+def _identity_shortcut(channels: int) -> Arrays:
+    """A first shortcut that changes nothing, for weights that were trained without one."""
     return {
-        f"{SHORTCUT}.0.weight": np.eye(len(mean))[:, :, None, None],
-        f"{SHORTCUT}.1.weight": np.sqrt(variance + 1e-5),
-        f"{SHORTCUT}.1.bias": mean,
-        f"{SHORTCUT}.1._mean": mean,
-        f"{SHORTCUT}.1._variance": variance,
+        f"{SHORTCUT}.0.weight": np.eye(channels)[:, :, None, None],
+        f"{SHORTCUT}.1.weight": np.ones(channels),
+        f"{SHORTCUT}.1.bias": np.zeros(channels),
+        f"{SHORTCUT}.1._mean": np.zeros(channels),
+        f"{SHORTCUT}.1._variance": np.full(channels, 1 - 1e-5),  # normalisation adds its epsilon
     }

@@ -10,7 +10,7 @@ from paddlemine.clas import ARCHS, adapter
 from paddlemine.clas.flownet import FlowNet
 from paddlemine.nn.attention import NAMES
 from paddlemine.nn.ops import global_mean
-from paddlemine.nn.resnet import SlimResNet
+from paddlemine.nn.resnet import IMAGENET_RESNET18, SlimResNet
 from paddlemine.toolkit.config import find_config, read_config, shipped_names
 
 SMALL = {"widths": [8, 8, 16, 16], "depths": [1, 1, 1, 1]}
@@ -56,6 +56,11 @@ def test_ablations_differ_from_the_paper_in_their_attention_alone():
     assert all(config == configs[0] for config in configs)
 
 
+def test_the_presets_start_from_imagenet():
+    paper, edge = (adapter.pretrained(read_config(find_config(name))) for name in ("flow/paper", "flow/edge"))
+    assert (paper, edge) == (ARCHS[0].backbone.legendary_models.resnet.MODEL_URLS["ResNet18"], IMAGENET_RESNET18)
+
+
 def test_paddleclas_builds_it_by_name():
     build_model = importlib.import_module("paddleclas.ppcls.arch").build_model
     assert isinstance(build_model({"Arch": {"name": "FlowNet", **SMALL}}), FlowNet)
@@ -68,19 +73,21 @@ def test_any_attention_block_can_be_named(name):
     assert network(paddle.randn([1, 3, 64, 64])).shape == [1, 4]
 
 
-def test_paddleclas_weights_give_its_features(tmp_path):
+def test_paddleclas_weights_give_its_features(served):
     stock, x = as_if_trained(ARCHS[0].ResNet18()), paddle.randn([1, 3, 64, 64])
-    paddle.save(stock.state_dict(), str(tmp_path / "ResNet18_pretrained.pdparams"))
-    ours = FlowNet(attention=None, pretrained=str(tmp_path / "ResNet18_pretrained.pdparams"))
+    paddle.save(stock.state_dict(), str(served.folder / "ResNet18_pretrained.pdparams"))
+    ours = FlowNet(attention=None, pretrained=f"{served.url}/ResNet18_pretrained.pdparams")
     ours.eval()
     logits = stock.fc(global_mean(ours.body(x)[-1]).flatten(1))
     np.testing.assert_allclose(logits.numpy(), stock(x).numpy(), rtol=1e-4, atol=1e-4)
 
 
-def test_weights_without_the_first_shortcut_keep_their_features(tmp_path):
-    textbook, x = as_if_trained(SlimResNet(**SMALL)), paddle.randn([1, 3, 64, 64])
+@pytest.mark.parametrize("mode", ["eval", "train"])
+def test_weights_without_the_first_shortcut_keep_their_features(tmp_path, mode):
+    textbook, x = as_if_trained(SlimResNet(**SMALL)), paddle.randn([4, 3, 64, 64])
     ours = FlowNet(attention=None, pretrained=timm_file(textbook, tmp_path / "model.safetensors"), **SMALL)
-    ours.eval()
+    for layer in (ours, textbook):
+        getattr(layer, mode)()
     np.testing.assert_allclose(ours.body(x)[-1].numpy(), textbook(x)[-1].numpy(), rtol=1e-4, atol=1e-4)
 
 

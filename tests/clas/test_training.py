@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -8,12 +9,41 @@ from visualdl import LogReader
 
 from paddlemine.clas import parts
 from paddlemine.common.errors import PaddlemineError
+from paddlemine.common.images import write_image
+from paddlemine.data.importer import import_dataset
 from paddlemine.toolkit.checkpoints import Checkpoints
 from paddlemine.toolkit.job import Job
 from paddlemine.toolkit.weights import is_finite, read_state
 from paddlemine.workflow.evaluate import evaluate
 
 MOMENTUM = "Optimizer={name: Momentum, momentum: 0.9, lr: {name: Cosine, learning_rate: 0.01}}"
+TRAIN = [
+    "train",
+    "flow/edge",
+    "--size",
+    "64x64",
+    "--batch-size",
+    "3",
+    "--pretrained",
+    "none",
+    "--device",
+    "cpu",
+    "--out",
+    "run",
+]
+SPY = """
+import numpy, paddlemine.cli, paddlemine.toolkit.job as job
+job.Job.step = lambda self, step, loss: numpy.savez(str(self.rank), loss=loss, weight=self.network.head[0].weight)
+paddlemine.cli.main()
+"""
+
+
+@pytest.fixture(params=["built in", "engine"])
+def trainer(request):
+    """The environment of a process that takes this trainer."""
+    if request.param == "built in":
+        return dict(os.environ)
+    return os.environ | {"PYTHONPATH": os.environ.get("PADDLECLAS_CHECKOUT") or pytest.skip("no PADDLECLAS_CHECKOUT")}
 
 
 def last_weights(run):
@@ -70,13 +100,53 @@ def test_the_last_epoch_is_saved_whatever_the_interval(train_flow, tmp_path):
     assert list(Checkpoints(run).latest().scores) == [6, 9]
 
 
+@pytest.mark.parametrize(
+    ("folders", "message"),
+    [({"little": 9, "much": 9, "empty": 0}, "empty"), ({"little": 9}, "class")],
+    ids=["a class folder without images", "a single class"],
+)
+def test_bad_class_folders_exit_2(command, tmp_path, folders, message):
+    for value, (name, count) in enumerate(folders.items()):
+        (tmp_path / "raw" / name).mkdir(parents=True)
+        for index in range(count):
+            write_image(tmp_path / "raw" / name / f"{index}.png", np.full((8, 8, 3), 20 * index + value, np.uint8))
+    done = command("train", "flow/edge", "--data", tmp_path / "raw", "--out", tmp_path / "run", "--pretrained", "none")
+    assert (done.status, (tmp_path / "run").exists()) == (2, False)
+    assert message in done.err.replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize("imported", [False, True])
+def test_a_dataset_of_another_task_exits_2(command, scenes, tmp_path, imported):
+    data = import_dataset(scenes("belt"), tmp_path / "data", "seg").root if imported else scenes("belt")
+    done = command("train", "flow/edge", "--data", data, "--out", tmp_path / "run", "--pretrained", "none")
+    assert (done.status, (tmp_path / "run").exists()) == (2, False)
+    assert ("seg" if imported else "check the task") in done.err.replace(str(tmp_path), "")
+
+
 @pytest.mark.slow
-def test_two_processes_write_one_run(loads, tmp_path):
-    command = "train flow/edge --epochs 2 --size 64x64 --batch-size 3 --pretrained none --device cpu --out run --data"
-    (tmp_path / "main.py").write_text("from paddlemine.cli import main\nmain()\n", encoding="utf-8")
+def test_a_killed_run_resumes(loads, tmp_path, trainer):
+    train = [sys.executable, "-m", "paddlemine", *TRAIN, "--epochs", "20", "--data", loads.root]
+    with subprocess.Popen(train, cwd=tmp_path, env=trainer) as process:
+        while process.poll() is None and not (tmp_path / "run" / "best_model").exists():
+            time.sleep(0.01)
+        process.kill()
+    before = Checkpoints(tmp_path / "run").latest()
+    subprocess.run([*train, "--resume"], cwd=tmp_path, env=trainer, check=True)
+    after = Checkpoints(tmp_path / "run").latest()
+    assert before.step < after.step == 80
+    assert after.scores.items() >= before.scores.items()
+    assert len(after.scores) == 20
+
+
+@pytest.mark.slow
+def test_two_processes_train_one_model(loads, tmp_path, trainer):
+    (tmp_path / "main.py").write_text(SPY, encoding="utf-8")
     launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node", "2", "--host", "127.0.0.1"]
-    environment = os.environ | {"PADDLE_DISTRI_BACKEND": "gloo"}
-    subprocess.run([*launch, "main.py", *command.split(), loads.root], cwd=tmp_path, env=environment, check=True)
+    train = [*launch, "main.py", *TRAIN, "--epochs", "2", "--data", loads.root]
+    subprocess.run(train, cwd=tmp_path, env=trainer | {"PADDLE_DISTRI_BACKEND": "gloo"}, check=True)
+    first, second = (np.load(tmp_path / f"{rank}.npz") for rank in range(2))
+    assert first["loss"] != second["loss"]
+    assert (first["weight"] == second["weight"]).all()
     assert list(Checkpoints(tmp_path / "run").latest().scores) == [2, 4]
 
 
