@@ -17,7 +17,7 @@ RIVALS = (  # distributions that write the same folder
     ("onnxruntime", "onnxruntime-gpu", "onnxruntime-directml", "onnxruntime-openvino"),
     ("opencv-python-headless", "opencv-python", "opencv-contrib-python", "opencv-contrib-python-headless"),
 )
-OTHERS = (*TOOLKITS, "paddle2onnx", "openvino", "nncf", "numpy", "setuptools")
+OTHERS = (*TOOLKITS, "paddle2onnx", "openvino", "nncf", "numpy", "protobuf", "setuptools")
 
 
 def installed() -> dict[str, str]:
@@ -64,6 +64,7 @@ def problems(versions: Mapping[str, str], has_card: bool, system: str = sys.plat
             release.get("setuptools", (99,)) >= (81,),
             'PaddleDetection needs pkg_resources. Run: pip install "setuptools<81"',
         ),
+        (release.get("protobuf", (0,)) >= (7,), 'Several cards fail with protobuf 7. Run: pip install "protobuf<7"'),
         (release.get("paddleclas", (9,)) < (2, 6), f"paddleclas is older than 2.6, as a resolver leaves it. {again}"),
         ("paddle2onnx" not in versions, f"paddle2onnx is missing. {TRAIN_EXTRA}"),
         ("paddleseg" not in versions, "PaddleSeg is missing. Run `paddlemine setup`."),

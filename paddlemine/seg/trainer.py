@@ -66,10 +66,13 @@ class _Hooks:
 
 
 def train(job: Job) -> None:
+    if job.resume and job.resume.step >= job.config["iters"]:
+        return  # the loop crashes when it has no step to take
     processes = paddle.distributed.get_world_size()
     if processes > 1 and job.device == "gpu":
         job.network = paddle.nn.SyncBatchNorm.convert_sync_batchnorm(job.network)
     with contextlib.ExitStack() as stack:
+        stack.enter_context(paddle.utils.unique_name.guard())  # as in `build`, for the optimiser's own tensors
         stack.enter_context(mock.patch.object(logger, "log_level", 0))
         parts = training_parts(job.config, job.network)
         batch = job.config["batch_size"]

@@ -67,7 +67,7 @@ def change_mask(data, change):
         (None, ["-o", "optimizer.weight_decay=much"], "weight_decay"),
         (None, ["-o", "loss.coef=[1]"], "loss"),
         (None, ["-o", "batch_size=0"], "batch_size"),
-        (None, ["-o", "val_dataset.transforms.1.mean=[0, 0, 0]"], "Normalize"),
+        (None, ["-o", "val_dataset.transforms.1={type: Normalize}"], "Normalize"),
         (None, ["--size", "100x200"], "--size 96x192"),
         (None, ["--size", "big"], "HxW"),
         (None, ["--pretrained", "absent.pdparams"], "absent.pdparams"),
@@ -77,7 +77,7 @@ def change_mask(data, change):
 def test_bad_input_exits_2_and_leaves_nothing(train, data, tmp_path, damage, options, expected):
     if damage:
         damage(data)
-    done = train(*options)
+    done = train("--epochs", 1, *options)
     assert done.status == 2 and expected in done.err
     assert {path.name for path in tmp_path.iterdir()} <= {data.name}
 
