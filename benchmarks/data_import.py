@@ -56,9 +56,8 @@ def run(command: list, out: Path, memory: int = resource.RLIM_INFINITY) -> tuple
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory)),
     )
     _, status, usage = os.wait4(process.pid, 0)
-    seconds, processor = time.perf_counter() - began, usage.ru_utime + usage.ru_stime
-    shutil.rmtree(out, ignore_errors=True)
-    return os.waitstatus_to_exitcode(status), f"{seconds:.2f} s, {processor:.1f} s of CPU, {usage.ru_maxrss >> 10} MB"
+    seconds, processor = time.perf_counter() - began, f"{usage.ru_utime:.1f} user + {usage.ru_stime:.1f} system"
+    return os.waitstatus_to_exitcode(status), f"{seconds:.2f} s, {processor}, {usage.ru_maxrss >> 10} MB"
 
 
 def ours(source: Path, task: str) -> list:
@@ -95,7 +94,7 @@ def scale(work: Path = Folder, counts: str = "10000,100000") -> None:
             content = file.read_bytes()
             for index in range(count):
                 sets.put(source / file.parent.name / f"{index:06}{file.suffix}", content)
-        print(count, *run(ours(source, "det"), work / "out"))
+        print(count, *run(ours(source, "det"), work / f"out{count}"))
 
 
 @app.command()

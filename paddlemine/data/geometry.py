@@ -112,12 +112,10 @@ def paint(
             if covered[hiding].sum() >= ERASED * area and covered[erasing].sum() > area / 2:
                 findings.note("Kept visible, though a later shape would all but erase them", where, str(shape.label))
                 free |= stencil & np.isin(above, np.flatnonzero(erasing), kind="sort")
-                above *= ~free
-                labels[window] *= ~free
             elif covered[hiding].sum() >= ERASED * area:
                 findings.note("Mostly hidden under later shapes that are no larger", where, str(shape.label))
-        above += free * owners.dtype.type(owner)
-        labels[window] += free * classes[owner]
+        np.copyto(above, owner, where=free)
+        np.copyto(labels[window], classes[owner], where=free)
     return labels
 
 

@@ -28,6 +28,7 @@ from paddlemine.data.tree import Tree, split_named
 from paddlemine.runtime.spec import TaskName
 
 T = TypeVar("T")
+SMALL_FILE = 16 << 10
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,12 @@ def each(work: Callable[[Item], T], items: Sequence[Item], title: str, findings:
             return item, work(item)
         return None
 
-    workers = min(cores(), 8)
+    # With small files nearly all the work is Python's, and threads would only fight over its lock.
+    sizes = [item.image.stat().st_size for item in items[:: 1 + len(items) // 8] if item.image.is_file()]
+    workers = min(cores(), 8) if max(sizes, default=0) > SMALL_FILE else 1
     with ThreadPoolExecutor(workers) as pool:
-        batches = (pool.map(attempt, items[row : row + 16 * workers]) for row in range(0, len(items), 16 * workers))
+        apply = pool.map if workers > 1 else map
+        batches = (apply(attempt, items[row : row + 16 * workers]) for row in range(0, len(items), 16 * workers))
         yield from filter(None, track((result for batch in batches for result in batch), title, len(items)))
 
 
