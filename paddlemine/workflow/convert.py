@@ -67,6 +67,8 @@ def write_int8(folder: Path, calibration: Sequence[np.ndarray], in_float: tuple[
     )
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws its own progress bars there
         frames = nncf.Dataset(calibration, lambda pixels: pixels[None])
-        quantised = nncf.quantize(model, frames, subset_size=len(calibration), ignored_scope=ignored)
+        # Asymmetric activations are a little slower and a little more exact.
+        preset = nncf.QuantizationPreset.MIXED if any(in_float) else nncf.QuantizationPreset.PERFORMANCE
+        quantised = nncf.quantize(model, frames, preset=preset, subset_size=len(calibration), ignored_scope=ignored)
     with contextlib.chdir(folder):
         openvino.save_model(quantised, f"{INT8}.xml", compress_to_fp16=False)

@@ -54,13 +54,16 @@ def test_the_detail_loss_ignores_the_seed_and_vanishes_when_right():
         assert DetailLoss()(-right, paddle.to_tensor(labels)).item() > 10
 
 
-def test_the_balanced_loss_is_cross_entropy_plus_dice_of_the_resized_logits():
-    logits, labels = paddle.randn([2, 4, 4, 6]), rng.choice([0, 1, 2, 255], (2, 32, 48))
+@pytest.mark.parametrize("rarity", [0, 0.5])
+def test_the_balanced_loss_is_cross_entropy_plus_dice_of_the_resized_logits(rarity):
+    logits, labels = paddle.randn([2, 4, 4, 6]), rng.choice([0, 0, 0, 1, 2, 255], (2, 32, 48))
     resized = paddle.nn.functional.interpolate(logits, [32, 48], mode="bilinear").numpy().transpose(0, 2, 3, 1)
     p, truth = special.softmax(resized[labels != 255], 1), np.eye(4)[labels[labels != 255]]
     dice = (2 * (p * truth).sum(0) + 1) / ((p + truth).sum(0) + 1)
-    expected = -np.log((p * truth).sum(1)).mean() + 1 - dice[:3].mean()
-    assert BalancedLoss(step=1)(logits, paddle.to_tensor(labels)).item() == pytest.approx(expected, abs=1e-4)
+    expected = np.average(-np.log((p * truth).sum(1)), weights=(truth @ truth.mean(0)) ** -rarity) + 1 - dice[:3].mean()
+    assert BalancedLoss(step=1, rarity=rarity)(logits, paddle.to_tensor(labels)).item() == pytest.approx(
+        expected, abs=1e-4
+    )
 
 
 @pytest.mark.parametrize(("loss", "channels"), [(BalancedLoss(), 3), (DetailLoss(), 1)])
