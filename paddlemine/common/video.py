@@ -40,7 +40,8 @@ class VideoReader:
             raise self._error("it holds no video.")
         self._stream = self._container.streams.video[0]
         self._stream.thread_type = "AUTO"
-        self.rate: Fraction = self._stream.guessed_rate or self._stream.average_rate or Fraction(25)
+        rate = self._stream.guessed_rate or self._stream.average_rate or Fraction(25)
+        self.rate = Fraction(rate.numerator, rate.denominator)
         self.frames: int | None = self._stream.frames or None
 
     def _error(self, cause: str) -> InputError:

@@ -18,11 +18,11 @@ def write_probes(folder: Path, pixels: list[np.ndarray], reference: Engine) -> N
 
 
 def probe_error(folder: Path, engine: Engine) -> float:
-    """The root-mean-square error relative to the expected outputs, for the worst output. Infinite if it is no number."""
+    """The worst output's root-mean-square error, relative to what was expected. Infinite if it is no number."""
     with np.load(folder / PROBES, allow_pickle=False) as probes:
         outputs = zip(*(engine(frame[None]) for frame in probes["pixels"]), strict=True)
         pairs = [(np.stack(each), probes[f"output{index}"]) for index, each in enumerate(outputs)]
-    errors = [np.linalg.norm(got - expected) / max(np.linalg.norm(expected), 1e-6) for got, expected in pairs]
+    errors = [np.linalg.norm(got - expected) / (np.linalg.norm(expected) + 1e-6) for got, expected in pairs]
     return float(np.nan_to_num(np.max(errors), nan=np.inf, posinf=np.inf))
 
 

@@ -57,7 +57,8 @@ def _merge(base: Any, new: Any) -> Any:
 def read_config(path: Path, children: tuple[Path, ...] = ()) -> Config:
     if path.resolve() in children:
         raise InputError(path, "it is a base of itself.", "Remove the loop among the `_base_` lines.")
-    config, flat = read_yaml(path, loader=_Loader), {}
+    config = read_yaml(path, loader=_Loader)
+    flat: Config = {}
     for key in BASE_KEYS:
         bases = config.pop(key, None) or []
         names = bases if isinstance(bases, list) else [bases]
@@ -85,7 +86,7 @@ def dataset_of(config: Config) -> str | None:
 
 
 def override(config: Config, assignments: Sequence[str]) -> None:
-    """Apply each `a.b.0.c=VALUE`. The last key may be new: the toolkit's adapter then checks that it means something."""
+    """Apply each `a.b.0.c=VALUE`. The last key may be new: the toolkit's adapter then checks it."""
     for assignment in assignments:
         dotted, equals, text = assignment.partition("=")
         if not equals:

@@ -16,7 +16,7 @@ from paddlemine.workflow.toolkits import toolkit_for
 from paddlemine.workflow.train import train
 
 MARKER = "demo.txt"
-NOTICE = "The demo's scenes are generated. Its scores prove that the installation works, not how well a model sees in a mine."
+NOTICE = "The demo's scenes are generated. Its scores prove the installation, not how well a model sees in a mine."
 SCENES = {"train": 160, "val": 24, "test": 40}
 
 

@@ -102,9 +102,8 @@ def _score_precisions(spec: ModelSpec, data: Dataset, folder: Path, float_error:
             continue
         for in_float in INT8_TRIES if choice.precision == "int8" else [None]:
             if in_float:
-                say(
-                    f"Calibrating INT8 on {len(calibration)} training frames{', with more layers in float' * any(in_float)}"
-                )
+                again = ", with more layers in float" if any(in_float) else ""
+                say(f"Calibrating INT8 on {len(calibration)} training frames{again}")
                 write_int8(folder, calibration, in_float)
             records[choice.precision] = try_precision(folder, choice, reference, full, validation)
             if records[choice.precision].admitted:

@@ -130,7 +130,7 @@ def predict(
     labelme: bool = False,
     force: bool = False,
 ) -> int:
-    """Writes `results.jsonl`, a line a frame as it is done, and returns how many. Unreadable pictures raise at the end."""
+    """Writes `results.jsonl`, a line a frame, and returns how many. Unreadable pictures raise at the end."""
     source, out, path = os.fspath(source), Path(out), Path(source)
     if not is_url(source) and not path.exists():
         raise InputError(source, "there is no such file or folder.", "Give a picture, a folder, a video or a URL.")

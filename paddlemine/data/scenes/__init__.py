@@ -1,7 +1,7 @@
 """Generated scenes for the demo and the tests. They prove the plumbing, and say nothing about accuracy in a mine.
 
 Each recipe's module has `TASK`, `CLASSES`, and `scene(seed, time=0.0)`, which gives a BGR frame and its truth: a mask
-of class ids (seg), `Boxes` (det) or a class id (cls). The seed fixes the place; `time`, in seconds, moves what is in it.
+(seg), `Boxes` (det) or a class id (cls). The seed fixes the place; `time`, in seconds, moves what is in it.
 `DEMO` holds the arguments of `train` that learn these scenes in a minute or two.
 """
 

@@ -21,5 +21,5 @@ def scene(seed: int, time: float = 0.0) -> tuple[np.ndarray, np.ndarray]:
     )
     roof = rng.uniform(0.25, 0.6) + sum(waves)
     coal = np.roll(canvas.texture((48, 46, 46), 4, 20), -travel, 1)
-    canvas.polygon([*zip(x, roof, strict=True), (1, 1), (0, 1)], coal, 1)
+    canvas.polygon(np.vstack([np.column_stack([x, roof]), (1, 1), (0, 1)]), coal, 1)
     return canvas.lit()
