@@ -1,7 +1,8 @@
 """The obstacle detector. Importing this package registers its parts with PaddleDetection."""
 
-import paddlemine.nn  # noqa: F401  tunes Paddle before it loads
+import paddlemine.det.checkout
+import paddlemine.nn
 from paddlemine.det import backbones, compat, dataset, detector, heads, losses, neck, optimiser, transforms
 
-__all__ = ["backbones", "dataset", "detector", "heads", "losses", "neck", "optimiser", "transforms"]
+__all__ = ["backbones", "dataset", "detector", "heads", "losses", "neck", "optimiser", "paddlemine", "transforms"]
 compat.repair()

@@ -1,6 +1,5 @@
 """PaddleDetection's own tools. Set PADDLEDETECTION_CHECKOUT to a clone to run its unmodified scripts."""
 
-import json
 import os
 import re
 import subprocess
@@ -17,7 +16,6 @@ import paddlemine
 from paddlemine.data.dataset import Dataset
 from paddlemine.det.workspace import applied
 from paddlemine.runtime.backends.paddle_inference import run_stock_model
-from paddlemine.runtime.det.boxes import to_xywh
 from paddlemine.workflow.evaluate import evaluate
 from paddlemine.workflow.run import Run
 
@@ -70,20 +68,10 @@ def test_the_stock_scripts_train_score_export_and_deploy(overfit_run, overfit_bu
     image = max(Dataset(eight).samples("val"), key=lambda sample: len(sample.label.xyxy)).image
     result = paddlemine.load(overfit_bundle, precision="fp32")(image)
     for folder in (tmp_path / "exported/config", overfit_bundle):
-        stock(
-            "deploy/python/infer.py",
-            "--model_dir",
-            folder,
-            "--image_file",
-            image,
-            "--output_dir",
-            "found",
-            "--save_results",
-        )
-        best = max(json.loads((tmp_path / "found/bbox.json").read_bytes()), key=lambda box: box["score"])
-        np.testing.assert_allclose(
-            [*best["bbox"], best["score"]], [*to_xywh(result.xyxy)[0], result.scores[0]], atol=0.05
-        )
+        printed = stock("deploy/python/infer.py", "--model_dir", folder, "--image_file", image, "--threshold", 0.2)
+        rows = [list(map(float, re.findall(r"[\d.]+", line))) for line in re.findall("class_id:.*", printed)]
+        best = [result.class_ids[0], result.scores[0], *result.xyxy[0]]
+        np.testing.assert_allclose(max(rows, key=lambda row: row[1]), best, atol=0.05)
 
     files = ["--model_filename", "model.json", "--params_filename", "model.pdiparams", "--save_file", "a.onnx"]
     converter = Path(sys.executable).with_name("paddle2onnx")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from paddlemine.common.console import say, track
@@ -12,12 +11,7 @@ from paddlemine.common.images import read_image
 from paddlemine.data.balance.paste import Donor
 from paddlemine.data.balance.split import TrainingSplit
 from paddlemine.data.dataset import Boxes, Dataset
-
-SAME_FRAME = 2.0  # grey levels between thumbnails: more than saving or scaling a picture again changes
-
-
-def _thumbnail(frame: np.ndarray) -> np.ndarray:
-    return cv2.resize(frame, (16, 16), interpolation=cv2.INTER_AREA).ravel().astype(np.int16)
+from paddlemine.data.pictures import GLANCE, glance, look_alike
 
 
 class Extra:
@@ -36,11 +30,11 @@ class Extra:
         held = [
             sample for name, count in data.splits.items() if count and name != "train" for sample in data.samples(name)
         ]
-        thumbnails = [_thumbnail(read_image(sample.image)) for sample in track(held, "Held-out frames", len(held))]
-        self._held_out = np.reshape(thumbnails, (len(held), 16 * 16 * 3))
+        glances = [glance(read_image(sample.image)) for sample in track(held, "Held-out frames", len(held))]
+        self._held_out = np.reshape(glances, (len(held), GLANCE * GLANCE))
 
     def _is_new(self, frame: np.ndarray) -> bool:
-        return bool((abs(self._held_out - _thumbnail(frame)).mean(1) > SAME_FRAME).all())
+        return not look_alike(self._held_out, glance(frame)).any()
 
     def frames(self, wanted: np.ndarray) -> Iterator[tuple[np.ndarray, Boxes]]:
         """Frames with a class of which `wanted` objects more are still needed.

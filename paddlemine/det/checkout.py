@@ -1,0 +1,36 @@
+"""The one repair that must come before PaddleDetection loads. Importing this module makes it.
+
+A newer checkout imports imgaug at the top, for its lane detector alone, and imgaug cannot load on NumPy 2.
+"""
+
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+MODULES = ("", ".augmenters", ".augmentables", ".augmentables.lines", ".augmentables.segmaps")
+
+
+class _Absent(ModuleType):
+    def __getattr__(self, name: str) -> Callable[..., NoReturn]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+
+        def refuse(*arguments: Any, **settings: Any) -> NoReturn:
+            raise ImportError(f"{self.__name__}.{name} needs imgaug, which is not installed or does not load")
+
+        return refuse
+
+
+def _repair() -> None:
+    found = importlib.util.find_spec("ppdet")
+    if found and found.origin and (Path(found.origin).parent / "data" / "culane_utils.py").is_file():
+        try:
+            importlib.import_module("imgaug")
+        except (ImportError, AttributeError):
+            sys.modules.update({f"imgaug{name}": _Absent(f"imgaug{name}") for name in MODULES})
+
+
+_repair()
