@@ -51,4 +51,5 @@ def print_scores(scores: dict[str, Any]) -> None:
         if isinstance(group, dict):
             print()
             rows = {name: row if isinstance(row, dict) else {"": row} for name, row in group.items()}
-            print_table([{title.removeprefix("per_") + " ": name, **row} for name, row in rows.items()])
+            corner = "true, taken for:" if title == "confusion" else title.removeprefix("per_") + " "
+            print_table([{corner: name, **row} for name, row in rows.items()])
