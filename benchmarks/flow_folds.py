@@ -1,6 +1,6 @@
 """Five-fold accuracy of a flow config on the ore stand-in, whose classes derive from the share of bare belt.
 
-    python benchmarks/flow_folds.py ORE --out DIR [--config flow/edge] [--epochs N] [--pretrained none]
+    python benchmarks/flow_folds.py ORE --out DIR [--config flow/edge] [--epochs N] [--folds 0 1]
 
 The folds are consecutive blocks by file number. The held-out block picks nothing: the checkpoint is picked on a sixth
 of the other four.
@@ -51,10 +51,11 @@ def main() -> None:
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--pretrained")
     parser.add_argument("--seed", type=int)
+    parser.add_argument("--folds", type=int, nargs="+", choices=range(FOLDS), default=range(FOLDS))
     arguments = parser.parse_args()
     options = {name: getattr(arguments, name) for name in ("epochs", "pretrained", "seed")}
     frames, confusions = labelled_frames(arguments.ore), []
-    for fold in range(FOLDS):
+    for fold in arguments.folds:
         data, run = arguments.out / f"data{fold}", arguments.out / f"run{fold}"
         write_fold(frames, fold, data)
         counts = evaluate(train(arguments.config, data, run, **options), data, "test")["confusion"]

@@ -19,7 +19,8 @@ ENGINE_KEYS = {parts.LOSSES: {"weight"}, parts.OPTIMIZERS: {"regularizer", "clip
 
 def named_arguments(factory: Any) -> set[str]:
     """What a function, or a class and its bases, take by name. PaddleClas swallows any other key in `**kwargs`."""
-    functions = [base.__init__ for base in factory.__mro__] if inspect.isclass(factory) else [factory]
+    bases = factory.__mro__ if inspect.isclass(factory) else ()
+    functions = [vars(base)["__init__"] for base in bases if "__init__" in vars(base)] or [factory]
     parameters = [parameter for function in functions for parameter in inspect.signature(function).parameters.values()]
     return {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
 

@@ -45,9 +45,10 @@ class FlowNet(nn.Layer):
             # Its statistics stay as loaded, or it could not be the identity that weights without it need.
             self.body.layer1[0].downsample = nn.Sequential(conv, nn.BatchNorm2D(widths[0], use_global_stats=True))
         options = {} if kernels is None else {"kernels": kernels}
-        for stage in positions if attention else ():
-            block = attention_block(attention, widths[stage - 1], **options)
-            getattr(self.body, f"layer{stage}").add_sublayer("attention", block)
+        if attention:
+            for stage in positions:
+                block = attention_block(attention, widths[stage - 1], **options)
+                getattr(self.body, f"layer{stage}").add_sublayer("attention", block)
         # The paper gives three linear layers; their widths, and pooling in place of flattening, are reconstructed.
         layers = [nn.Linear(*pair) for pair in pairwise([widths[-1], *hidden, class_num])]
         self.head = nn.Sequential(*[part for layer in layers for part in (layer, nn.ReLU())][:-1])
@@ -66,12 +67,25 @@ class FlowNet(nn.Layer):
         if "conv1.weight" in arrays:
             arrays = _identity_shortcut(len(arrays["conv1.weight"])) | arrays
         adapted = self.body.adapt(arrays)
-        filters = {key: value for key, value in adapted.items() if value.ndim == 4 and ".attention." not in key}
-        if all(value.shape == arrays[key].shape for key, value in filters.items()):
+        filters = [key for key, value in adapted.items() if value.ndim == 4 and ".attention." not in key]
+        for key in filters:
+            _shrink(adapted, key)
+        if all(adapted[key].shape == arrays[key].shape for key in filters):
             return adapted
-        # Once channels are cut, the normalisations no longer fit, and a short run ends before they recover. So the
-        # filters alone transfer, at the scale of fresh ones: ImageNet's are up to ten times larger, and learn slowly.
-        return {key: value * np.sqrt(2 / value[0].size) / value.std() for key, value in filters.items()}
+        # Once channels are cut, the normalisations no longer fit, and a short run ends before they recover.
+        return {key: adapted[key] for key in filters}
+
+
+def _shrink(arrays: Arrays, key: str) -> None:
+    """Scale a filter down to the size of a fresh one, and its normalisation with it, which keeps the output.
+
+    timm's are up to ten times larger, and SGD would move them a hundred times more slowly than the schedule means.
+    """
+    scale = 1 / max(1, arrays[key].std() / np.sqrt(2 / arrays[key][0].size))
+    norm = key.removesuffix(".weight").replace("conv", "bn").replace("downsample.0", "downsample.1")
+    for name, factor in {key: scale, f"{norm}._mean": scale, f"{norm}._variance": scale**2}.items():
+        if name in arrays:
+            arrays[name] = arrays[name] * factor
 
 
 def _timm_name(key: str) -> str:

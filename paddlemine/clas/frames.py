@@ -27,7 +27,7 @@ class TrainingFrames(paddle.io.Dataset):
     ) -> None:
         super().__init__()
         self.samples, self.preprocess, self.augmentations = samples, preprocess, augmentations
-        self.mean, self.std = (255 * np.float32(values)[:, None, None] for values in (preprocess.mean, preprocess.std))
+        self.mean, self.std = 255 * np.array([preprocess.mean, preprocess.std], np.float32)[:, :, None, None]
         cached = samples[: CACHE_BYTES // (3 * preprocess.size_hw[0] * preprocess.size_hw[1])]
         self.cache = [self._read(sample) for sample in track(cached, "Reading frames", len(cached))]
 

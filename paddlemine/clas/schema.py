@@ -130,7 +130,6 @@ class ClasConfig(Schema):
     DataLoader: Loaders
     Metric: Metrics
     Infer: dict[str, Any] | None = None  # for the stock tools/infer.py
-    paddlemine: dict[str, Any] | None = None
 
 
 def unpack(single: Single) -> tuple[str, dict[str, Any]]:

@@ -85,10 +85,14 @@ def test_paddleclas_weights_give_its_features(served):
 @pytest.mark.parametrize("mode", ["eval", "train"])
 def test_weights_without_the_first_shortcut_keep_their_features(tmp_path, mode):
     textbook, x = as_if_trained(SlimResNet(**SMALL)), paddle.randn([4, 3, 64, 64])
+    for conv, norm in [(textbook.conv1, textbook.bn1), textbook.layer2[0].downsample]:
+        conv.weight.set_value(10 * conv.weight)
+        norm._variance.set_value(100 * norm._variance)
     ours = FlowNet(attention=None, pretrained=timm_file(textbook, tmp_path / "model.safetensors"), **SMALL)
+    assert float(ours.body.conv1.weight.std()) == pytest.approx((2 / 147) ** 0.5, rel=0.01)
     for layer in (ours, textbook):
         getattr(layer, mode)()
-    np.testing.assert_allclose(ours.body(x)[-1].numpy(), textbook(x)[-1].numpy(), rtol=1e-4, atol=1e-4)
+    np.testing.assert_allclose(ours.body(x)[-1].numpy(), textbook(x)[-1].numpy(), rtol=1e-3, atol=1e-3)
 
 
 def test_a_narrower_body_takes_the_leading_filters_at_a_fresh_scale(tmp_path):
@@ -104,7 +108,9 @@ def test_an_earlier_run_gives_its_body_to_other_classes(tmp_path):
     earlier = as_if_trained(FlowNet(5, **SMALL))
     paddle.save(earlier.state_dict(), str(tmp_path / "model.pdparams"))
     later = FlowNet(2, pretrained=str(tmp_path / "model.pdparams"), **SMALL)
-    assert all((value == earlier.body.state_dict()[key]).all() for key, value in later.body.state_dict().items())
+    later.eval()
+    x = paddle.randn([1, 3, 64, 64])
+    np.testing.assert_allclose(later.body(x)[-1].numpy(), earlier.body(x)[-1].numpy(), rtol=1e-4, atol=1e-4)
 
 
 def test_weights_of_another_network_are_refused(tmp_path):
