@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import logging
 import sys
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -27,6 +28,9 @@ def load_toolkit() -> list[ModuleType]:
     if has_engine():
         archs.insert(0, importlib.import_module("ppcls.arch"))
         _keep_the_last_batch()
+        # Both copies of the toolkit give the one logger a handler, which would print each line twice.
+        logging.getLogger("ppcls").handlers.clear()
+        importlib.import_module("ppcls.utils.logger").init_logger()
     return archs
 
 

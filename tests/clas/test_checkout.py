@@ -92,7 +92,7 @@ def test_the_unmodified_scripts_train_score_export_and_predict(train_flow, loads
         options = [part for override in overrides for part in ("-o", override)]
         return python("-m", "paddlemine", "stock", CHECKOUT / script, "-c", config, *options, cwd=tmp_path)
 
-    stock("tools/train.py", "run/config.yml")
+    assert stock("tools/train.py", "run/config.yml").count("[Train][Epoch 1/3][Avg]") == 1
     trained = "Global.pretrained_model=output/best_model/model"
     score = float(re.search(r"\[Avg\].*top1: ([\d.]+)", stock("tools/eval.py", "run/config.yml", trained))[1])
     assert score == pytest.approx(evaluate(run, loads.root, weights=weights)["accuracy"], abs=1e-4)
