@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import paddle
@@ -43,7 +44,9 @@ class FromPixels(nn.Layer):
 def save_graph(layer: nn.Layer, input_spec: list[Any], prefix: Path) -> None:
     """Write `prefix.json` and `prefix.pdiparams`."""
     layer.eval()
-    # Paddle's C++ cannot open a Chinese path outside a UTF-8 locale, so it gets a bare name.
-    with contextlib.chdir(prefix.parent), warnings.catch_warnings(action="ignore"):
+    # Outside a UTF-8 locale, Paddle's C++ silently writes nothing to a Chinese path. So it gets a relative one,
+    # which its Python must not make absolute again.
+    relative = mock.patch("paddle.static.pir_io._normalize_path_prefix", "./{}".format)
+    with contextlib.chdir(prefix.parent), relative, warnings.catch_warnings(action="ignore"):
         paddle.jit.save(paddle.jit.to_static(layer, input_spec, full_graph=True), prefix.name)
     prefix.with_suffix(".pdiparams.info").unlink(missing_ok=True)  # a pickle that inference does not read
