@@ -1,6 +1,6 @@
 """The obstacle detector. Importing this package registers its parts with PaddleDetection."""
 
-import paddlemine.det.checkout
+import paddlemine.det.checkout  # noqa: F401
 import paddlemine.nn
 from paddlemine.det import backbones, compat, dataset, detector, heads, losses, neck, optimiser, transforms
 
