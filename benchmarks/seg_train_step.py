@@ -44,7 +44,7 @@ def step_seconds(side: str) -> float:
 if len(sys.argv) > 1:
     print(step_seconds(sys.argv[1]))
 else:
-    environment = {**os.environ, "FLAGS_paddle_num_threads": "2"}
+    environment = {**os.environ, "MKL_NUM_THREADS": "2"}
     rounds = [
         [
             float(subprocess.check_output([sys.executable, __file__, side], env=environment))

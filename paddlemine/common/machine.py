@@ -50,7 +50,7 @@ def tune_paddle() -> None:
     for notice in ("No ccache found", "When training, we now always track", r"\s*Non compatible API"):
         warnings.filterwarnings("ignore", notice)  # Paddle prints these for every correct program
     os.environ.setdefault("GLOG_minloglevel", "2")
-    os.environ.setdefault("FLAGS_paddle_num_threads", os.environ.get("OMP_NUM_THREADS", str(cores())))
+    os.environ.setdefault("MKL_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(cores())))
     name, flags = processor()
     if "AMD" in name and "avx2" in flags:
         avx512 = {"avx512f", "avx512bw", "avx512dq", "avx512vl"} <= flags
