@@ -47,7 +47,7 @@ def _preprocess(config: Config, size_hw: Size | None, where: str) -> Preprocess:
         raise InputError(where, f"the size {height}x{width} does not divide by {STRIDE}.", f"Use {nearest}.")
     mean, std = (normalise.mean, normalise.std) if normalise.norm_type == "mean_std" else ([0] * 3, [1] * 3)
     unit = 1 if normalise.is_scale else 255
-    mean, std = (tuple(value / unit for value in values) for values in (mean, std))
+    mean, std = (np.array([mean, std]) / unit).tolist()
     return Preprocess(size_hw=(height, width), pad=letterbox.preprocess.pad, mean=mean, std=std)
 
 

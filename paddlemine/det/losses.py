@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import paddle
 from paddle import Tensor
@@ -10,7 +10,7 @@ from paddle.nn import functional
 from ppdet.core.workspace import register
 
 EPSILON = 1e-7
-Corners = Tensor | Sequence[Tensor]  # (..., 4), or its four columns as YOLOX passes them
+Corners: TypeAlias = Tensor | Sequence[Tensor]  # (..., 4), or its four columns as YOLOX passes them
 
 
 class _Pair(NamedTuple):

@@ -61,7 +61,9 @@ class ScaledMosaic:
     def _place(self, record: Record, canvas: np.ndarray, tile: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         left, top, right, bottom = tile
         room, sides = np.array([right - left, bottom - top]), np.array(record["image"].shape[1::-1])
-        scale = np.random.uniform(*self.scale) * self.aspect ** (np.random.uniform(-0.5, 0.5) * np.array([1, -1]))
+        scale = np.random.uniform(self.scale[0], self.scale[1]) * self.aspect ** (
+            np.random.uniform(-0.5, 0.5) * np.array([1, -1])
+        )
         shift = np.random.random(2) * (room - sides * scale)
         if np.random.random() < self.flip:
             shift[0], scale[0] = shift[0] + sides[0] * scale[0], -scale[0]

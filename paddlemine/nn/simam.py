@@ -19,4 +19,5 @@ class SimAM(nn.Layer):
         cells = x.shape[2] * x.shape[3] if min(x.shape[2:]) > 0 else paddle.shape(x)[2:].prod().astype(x.dtype)
         # The mean over HW - 1 cells; a map of one cell has no distance, whatever the divisor.
         variance = global_mean(distance) * (cells / (cells - 1 + (cells == 1) * 1.0))
-        return x * nn.functional.sigmoid(distance * (0.25 / (variance + self.regulariser)) + 0.5)
+        # A number divided by a tensor of free batch size becomes an operator that paddle2onnx lacks.
+        return x * nn.functional.sigmoid(distance * (4 * (variance + self.regulariser)).pow(-1.0) + 0.5)

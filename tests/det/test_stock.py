@@ -29,6 +29,13 @@ def stock(script, *arguments):
     return done.stdout
 
 
+def assert_converts(folder):
+    files = ["--model_filename", "model.json", "--params_filename", "model.pdiparams", "--save_file", folder / "a.onnx"]
+    converter = Path(sys.executable).with_name("paddle2onnx")
+    subprocess.run([converter, "--model_dir", folder, *files, "--optimize_tool", "None"], check=True)
+    assert (folder / "a.onnx").stat().st_size > 1_000_000
+
+
 def test_the_stock_trainer_scores_as_we_do_and_exports(overfit_run, eight, tmp_path):
     run = Run(overfit_run)
     config = run.config | {"filename": "model", "output_eval": str(tmp_path)}
@@ -44,6 +51,7 @@ def test_the_stock_trainer_scores_as_we_do_and_exports(overfit_run, eight, tmp_p
     sizes = {key: np.ones((1, 2), np.float32) * 90 for key in ("im_shape", "scale_factor")}
     rows, counts = run_stock_model(tmp_path / "model", {"image": np.zeros((1, 3, 96, 160), np.float32), **sizes})
     assert rows.shape == (counts[0], 6)
+    assert_converts(tmp_path / "model")
 
 
 def test_atss_takes_the_readers_int32_labels():
@@ -72,8 +80,4 @@ def test_the_stock_scripts_train_score_export_and_deploy(overfit_run, overfit_bu
         rows = [list(map(float, re.findall(r"[\d.]+", line))) for line in re.findall("class_id:.*", printed)]
         best = [result.class_ids[0], result.scores[0], *result.xyxy[0]]
         np.testing.assert_allclose(max(rows, key=lambda row: row[1]), best, atol=0.05)
-
-    files = ["--model_filename", "model.json", "--params_filename", "model.pdiparams", "--save_file", "a.onnx"]
-    converter = Path(sys.executable).with_name("paddle2onnx")
-    subprocess.run([converter, "--model_dir", "exported/config", *files, "--optimize_tool", "None"], check=True)
-    assert (tmp_path / "a.onnx").stat().st_size > 1_000_000
+    assert_converts(tmp_path / "exported/config")

@@ -8,7 +8,7 @@ from paddlemine.data.scenes.paint import Canvas
 
 TASK = "det"
 CLASSES = ("truck", "person", "pothole")
-DEMO = {"size_hw": (128, 224), "epochs": 30}
+DEMO = {"size_hw": (128, 224), "epochs": 15}
 LANES = (-0.62, 0, 0.62)  # in half widths from the road's middle; one object a lane, so that none hides another
 
 
