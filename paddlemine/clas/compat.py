@@ -7,12 +7,7 @@ import sys
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
-import paddle.inference
-
-
-class _InferenceConfig(paddle.inference.Config):
-    def enable_memory_optim(self) -> None:
-        """PaddleClas's predictor always asks for this pass, and Paddle 3 then refuses to open a `.json` model."""
+from paddlemine.toolkit.compat import repair_deploy_scripts
 
 
 def has_engine() -> bool:
@@ -24,7 +19,7 @@ def load_toolkit() -> list[ModuleType]:
     """The `arch` modules of PaddleClas, repaired. The one that training uses comes first."""
     _import_checkout_as_package()
     archs = [importlib.import_module("paddleclas.ppcls.arch")]
-    vars(importlib.import_module("paddleclas.deploy.utils.predictor"))["Config"] = _InferenceConfig
+    repair_deploy_scripts()
     if has_engine():
         archs.insert(0, importlib.import_module("ppcls.arch"))
         _keep_the_last_batch()

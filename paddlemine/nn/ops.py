@@ -27,6 +27,11 @@ def global_max(x: Tensor) -> Tensor:
     return amax(x.flatten(2), 2).unsqueeze(3)
 
 
+def _has_fixed_size(x: Tensor) -> bool:
+    """In a graph of free size, a side is -1 or a tensor."""
+    return all([isinstance(side, int) and side > 0 for side in x.shape[2:]])
+
+
 def _bin_means(size: int, bins: int) -> np.ndarray:
     """(bins, size): row i averages the cells that adaptive pooling gives to bin i."""
     index, cells = np.arange(bins)[:, None], np.arange(size)
@@ -41,7 +46,7 @@ def adaptive_avg_pool(x: Tensor, bins_hw: tuple[int, int]) -> Tensor:
     A constant matrix is exact. It needs a known size, so a graph of free size keeps the operator.
     """
     height, width = x.shape[2:]
-    if paddle.in_dynamic_mode() or min(height, width) < 0 or not (height % bins_hw[0] or width % bins_hw[1]):
+    if paddle.in_dynamic_mode() or not _has_fixed_size(x) or not (height % bins_hw[0] or width % bins_hw[1]):
         return paddle.nn.functional.adaptive_avg_pool2d(x, bins_hw)
     # One product of plain matrices: under oneDNN, Paddle Inference gets a product with a four-axis map wrong.
     means = np.kron(_bin_means(height, bins_hw[0]), _bin_means(width, bins_hw[1])).T
@@ -51,9 +56,6 @@ def adaptive_avg_pool(x: Tensor, bins_hw: tuple[int, int]) -> Tensor:
 
 def resize_like(x: Tensor, other: Tensor, mode: str = "bilinear") -> Tensor:
     """`x` at the height and width of `other`."""
-    size = other.shape[2:]
-    if min(size) < 0:
-        size = paddle.shape(other)[2:]
-    elif size == x.shape[2:]:
-        return x
-    return paddle.nn.functional.interpolate(x, size, mode=mode)
+    if not _has_fixed_size(other):
+        return paddle.nn.functional.interpolate(x, paddle.shape(other)[2:], mode=mode)
+    return x if x.shape[2:] == other.shape[2:] else paddle.nn.functional.interpolate(x, other.shape[2:], mode=mode)

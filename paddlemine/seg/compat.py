@@ -17,6 +17,7 @@ from paddleseg.transforms import Compose
 from paddleseg.utils import metrics
 
 from paddlemine.common.images import read_image
+from paddlemine.toolkit.compat import repair_deploy_scripts
 
 loop: Any = importlib.import_module("paddleseg.core.train")  # `paddleseg.core.train` itself names the function
 
@@ -98,3 +99,4 @@ def repair() -> None:
     if locale.getencoding().lower() not in {"utf-8", "cp65001"}:
         Compose.__call__ = _with_any_path(Compose.__call__)
     DeployConfig.model = property(_deployed_model)
+    repair_deploy_scripts()

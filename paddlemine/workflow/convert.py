@@ -5,7 +5,7 @@ import io
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,19 @@ from paddlemine.runtime.backends.openvino_cpu import library, read_model
 from paddlemine.runtime.bundle import FAST, INT8, ONNX
 
 OPSET = 16
-# How many convolutions stay in float at the (input, output) end. Each try is slower and nearer the float model.
-INT8_TRIES = ((0, 0), (0, 2), (1, 2))
+
+
+class Int8Try(NamedTuple):
+    description: str
+    full_range: bool  # asymmetric ranges that clip no calibration frame: a little slower, and kinder to odd frames
+    in_float: tuple[int, int]  # how many convolutions stay in float at the input and the output end
+
+
+INT8_TRIES = (
+    Int8Try("", False, (0, 0)),
+    Int8Try(", with wider ranges", True, (0, 0)),
+    Int8Try(", with the outermost layers in float", True, (1, 2)),
+)
 
 
 def write_onnx(folder: Path) -> None:
@@ -47,19 +58,20 @@ def _convolutions_near(start: list[Any], neighbours: Any, depth: int) -> set[str
     return names
 
 
-def write_int8(folder: Path, calibration: Sequence[np.ndarray], in_float: tuple[int, int]) -> None:
+def write_int8(folder: Path, calibration: Sequence[np.ndarray], attempt: Int8Try) -> None:
     """`calibration` holds BGR uint8 inputs (H, W, 3)."""
     openvino, _ = library()
     import nncf
+    from nncf.quantization.range_estimator import RangeEstimatorParametersSet
 
     nncf.set_log_level(logging.ERROR)
     model = read_model(folder, "fp32")
     kept = _convolutions_near(
         model.get_parameters(),
         lambda node: [target.get_node() for output in node.outputs() for target in output.get_target_inputs()],
-        in_float[0],
+        attempt.in_float[0],
     ) | _convolutions_near(
-        model.get_results(), lambda node: [each.get_node() for each in node.input_values()], in_float[1]
+        model.get_results(), lambda node: [each.get_node() for each in node.input_values()], attempt.in_float[1]
     )
     # Gates and resizes hold few of the operations and much of the error.
     ignored = nncf.Scope(
@@ -67,8 +79,12 @@ def write_int8(folder: Path, calibration: Sequence[np.ndarray], in_float: tuple[
     )
     with contextlib.redirect_stdout(io.StringIO()):  # NNCF draws its own progress bars there
         frames = nncf.Dataset(calibration, lambda pixels: pixels[None])
-        # Asymmetric activations are a little slower and a little more exact.
-        preset = nncf.QuantizationPreset.MIXED if any(in_float) else nncf.QuantizationPreset.PERFORMANCE
-        quantised = nncf.quantize(model, frames, preset=preset, subset_size=len(calibration), ignored_scope=ignored)
+        options: dict[str, Any] = {}
+        if attempt.full_range:
+            ranges = nncf.AdvancedQuantizationParameters(
+                activations_range_estimator_params=RangeEstimatorParametersSet.MINMAX
+            )
+            options = {"preset": nncf.QuantizationPreset.MIXED, "advanced_parameters": ranges}
+        quantised = nncf.quantize(model, frames, subset_size=len(calibration), ignored_scope=ignored, **options)
     with contextlib.chdir(folder):
         openvino.save_model(quantised, f"{INT8}.xml", compress_to_fp16=False)

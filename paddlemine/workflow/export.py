@@ -100,11 +100,10 @@ def _score_precisions(spec: ModelSpec, data: Dataset, folder: Path, float_error:
     for choice in CHOICES:
         if choice.precision in records or choice.backend == "tensorrt" or not choice.available():
             continue
-        for in_float in INT8_TRIES if choice.precision == "int8" else [None]:
-            if in_float:
-                again = ", with more layers in float" if any(in_float) else ""
-                say(f"Calibrating INT8 on {len(calibration)} training frames{again}")
-                write_int8(folder, calibration, in_float)
+        for attempt in INT8_TRIES if choice.precision == "int8" else [None]:
+            if attempt:
+                say(f"Calibrating INT8 on {len(calibration)} training frames{attempt.description}")
+                write_int8(folder, calibration, attempt)
             records[choice.precision] = try_precision(folder, choice, reference, full, validation)
             if records[choice.precision].admitted:
                 break

@@ -46,6 +46,12 @@ def test_the_stock_loop_logs_evaluates_and_saves(tmp_path, scenes):
     assert (tmp_path / "best_model" / "model.pdparams").is_file()
 
 
+def test_the_stock_deploy_scripts_settings_open_a_bundle(belt_bundle):
+    config = paddle.inference.Config(str(belt_bundle / "model.json"), str(belt_bundle / "model.pdiparams"))
+    config.enable_memory_optim()
+    assert paddle.inference.create_predictor(config).get_input_names() == ["x"]
+
+
 def test_a_stock_deploy_file_finds_the_model_that_paddle_3_wrote(tmp_path):
     (tmp_path / "deploy.yaml").write_text("Deploy: {model: model.pdmodel, transforms: []}", encoding="utf-8")
     assert DeployConfig(str(tmp_path / "deploy.yaml")).model == str(tmp_path / "model.json")

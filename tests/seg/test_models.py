@@ -89,3 +89,12 @@ def test_a_block_named_in_yaml_goes_into_a_stock_model(block):
     model = builder.build_component({"type": "PPLiteSeg", "num_classes": 2, "backbone": backbone})
     assert [type(layer).__name__ for layer in model.backbone.blocks] == [block] * 3
     assert model(paddle.randn([2, 3, 64, 64]))[0].shape == [2, 2, 64, 64]
+
+
+@pytest.mark.parametrize("name", ["belt/edge", "track/edge", "coalrock/edge"])
+def test_a_graph_of_free_size_as_the_stock_export_writes_it_equals_the_network(name):
+    model, x = network(name, 3), paddle.randn([1, 3, 96, 160])
+    model.eval()
+    expected = model(x)[0].numpy()
+    graph = paddle.jit.to_static(model, [paddle.static.InputSpec([None, 3, None, None])], full_graph=True)
+    np.testing.assert_allclose(graph(x)[0], expected, atol=1e-4 * np.abs(expected).max())

@@ -75,7 +75,7 @@ def test_python_opens_no_connection(road):
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace")
 def test_no_library_opens_a_connection(road):
-    calls = (road[0] / "calls").read_text(encoding="ascii")
+    calls = (road[0] / "calls").read_text(encoding="latin-1")
     assert "exited with 0" in calls and "AF_INET" not in calls
 
 
