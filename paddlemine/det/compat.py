@@ -3,15 +3,15 @@
 import inspect
 from collections.abc import Callable
 from functools import cache, partial, wraps
-from pathlib import Path
 from typing import Any
 from unittest import mock
 
 import paddle
-from paddle.inference import Config
 from ppdet.engine import trainer
 from ppdet.modeling import ops
 from ppdet.modeling.assigners import ATSSAssigner
+
+from paddlemine.toolkit.compat import repair_deploy_scripts
 
 
 def _with_full_graph(stock: Callable[..., Any]) -> Callable[..., Any]:
@@ -61,11 +61,6 @@ def _multiclass_nms(
     return rows, counts, index if return_index else None
 
 
-def _for_old_programs_only(stock: Callable[..., None]) -> Callable[..., None]:
-    """A checkout's deploy script asks for a memory pass that Paddle 3 lacks for a `model.json`, and then fails."""
-    return lambda self, *on: None if self.prog_file().endswith(".json") else stock(self, *on)
-
-
 @cache
 def repair() -> None:
     trace = trainer.Trainer._get_infer_cfg_and_input_spec
@@ -78,5 +73,4 @@ def repair() -> None:
         ops.multiclass_nms = _multiclass_nms
     if "assigned_gt_index + batch_ind * num_max_boxes" in inspect.getsource(ATSSAssigner):
         ATSSAssigner.forward = _with_wide_labels(ATSSAssigner.forward)
-    if (Path(trainer.__file__).parents[2] / "deploy" / "python" / "infer.py").is_file():
-        Config.enable_memory_optim = _for_old_programs_only(Config.enable_memory_optim)
+    repair_deploy_scripts()
