@@ -55,10 +55,16 @@ class VideoReader:
 
     def select(self, wanted: Callable[[int], bool]) -> Iterator[tuple[int, float, np.ndarray]]:
         """The index, seconds and pixels of the `wanted` frames. The others are not converted to BGR."""
-        count, start = 0, None
+        count, start, end = 0, None, 0.0
+        # Matroska just stops where it was cut, so compare with the length that its header states.
+        stated = (self._container.duration or 0) / av.time_base if "matroska" in self._container.format.name else 0
         with self._container:
             try:
-                for packet in self._container.demux(self._stream):
+                for packet in self._container.demux():
+                    if packet.pts is not None and packet.time_base:
+                        end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                    if packet.stream.index != self._stream.index:
+                        continue
                     if packet.is_corrupt and not is_url(self.name):
                         raise self._error(f"the video is damaged after {count} frames.")
                     for frame in packet.decode():
@@ -72,6 +78,8 @@ class VideoReader:
                 raise self._error(f"the video breaks off after {count} frames ({error.strerror}).") from None
         if not count:
             raise self._error("it holds no frames.")
+        if end < stated - max(1, 2 / self.rate):
+            raise self._error(f"the video breaks off at {end:.0f} of its {stated:.0f} seconds.")
 
 
 class VideoWriter:

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shutil
 from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,14 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from paddlemine.common.atomic import check_target
 from paddlemine.common.console import say, track, warn
 from paddlemine.common.errors import InputError
-from paddlemine.common.images import IMAGE_SUFFIXES, list_images, read_image, write_image
+from paddlemine.common.images import IMAGE_SUFFIXES, read_image, write_image
 from paddlemine.common.video import VideoReader, VideoWriter, is_url
 from paddlemine.runtime.model import Model
+from paddlemine.workflow.predict_files import RESULTS, new_file, pictures_in, prepare, write_draft
 
-RESULTS = "results.jsonl"
 AHEAD = 4  # frames in flight between two stages, which bounds the memory
 END = object()
 
@@ -41,14 +39,8 @@ def _inferred(model: Model, frames: Iterable[tuple[Any, Any]]) -> Iterator[tuple
     )
 
 
-def _place(out: Path, kind: str, name: str) -> Path:
-    path = out / kind / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path
-
-
 def _with_mask(result: Any, out: Path, name: str) -> dict[str, Any]:
-    saved = result.save(_place(out, "masks", f"{name}.png"))
+    saved = result.save(new_file(out, f"masks/{name}.png"))
     return {**result.to_json(), **({"mask": saved.relative_to(out).as_posix()} if saved else {})}
 
 
@@ -72,32 +64,25 @@ def _images(
             yield {"source": relative.as_posix(), "error": frame.cause}
             continue
         # a.jpg and a.png must not share their outputs.
-        name = str(relative if stems[str(path.with_suffix("")).lower()] > 1 else relative.with_suffix(""))
+        name = (relative if stems[str(path.with_suffix("")).lower()] > 1 else relative.with_suffix("")).as_posix()
+        line = {"source": relative.as_posix(), **(_with_mask(result, out, name) if masks else result.to_json())}
         if draw:
-            write_image(_place(out, "overlays", f"{name}.jpg"), result.draw(frame))
+            line["overlay"] = f"overlays/{name}.jpg"
+            write_image(new_file(out, line["overlay"]), result.draw(frame))
         if labelme:
-            kept += not _write_labelme(model, path, frame, result, _place(out, "labelme", name + path.suffix))
-        yield {"source": relative.as_posix(), **(_with_mask(result, out, name) if masks else result.to_json())}
+            copy = out / "labelme" / (name + path.suffix)
+            kept += not write_draft(path, copy, frame.shape[:2], model.classes, result.as_truth())
+        yield line
     if kept:
         say(f"{kept} pictures already had an annotation, which was kept.")
-
-
-def _write_labelme(model: Model, source: Path, frame: np.ndarray, result: Any, copy: Path) -> bool:
-    from paddlemine.data.labelme_writer import write_labelme
-
-    annotation, own = copy.with_suffix(".json"), source.with_suffix(".json")
-    if not copy.exists():
-        shutil.copyfile(source, copy)
-    if own.is_file() and not annotation.exists():  # a person's labels outrank the model's
-        shutil.copyfile(own, annotation)
-    return write_labelme(copy, frame.shape[:2], model.classes, result.as_truth(), annotation)
 
 
 def _video(
     model: Model, video: VideoReader, out: Path, draw: bool, masks: bool
 ) -> Generator[dict[str, Any], None, None]:
     name = "stream" if is_url(video.name) else Path(video.name).stem
-    with VideoWriter(out / f"{name}.mp4", video.rate) if draw else contextlib.nullcontext() as writer:
+    drawn = {"overlay": f"{name}.mp4"} if draw else {}
+    with VideoWriter(new_file(out, drawn["overlay"]), video.rate) if draw else contextlib.nullcontext() as writer:
         for index, (seconds, frame, result) in enumerate(track(_inferred(model, video), "Predicting", video.frames)):
             if writer:
                 writer.write(seconds, result.draw(frame))
@@ -107,17 +92,8 @@ def _video(
                 "frame": index,
                 "time": round(seconds, 3),
                 **found,
+                **drawn,
             }
-
-
-def _prepare(out: Path, source: str, force: bool) -> None:
-    """Clear the results of an earlier call, but never `labelme/`, where the user may have made corrections."""
-    local = [] if is_url(source) else [Path(source)]
-    if not (out / "labelme").is_dir() or any(path.name != "labelme" for path in out.iterdir()):
-        check_target(out, RESULTS, force, local)
-    out.mkdir(parents=True, exist_ok=True)
-    for kind in ("overlays", "masks"):
-        shutil.rmtree(out / kind, ignore_errors=True)
 
 
 def predict(
@@ -135,16 +111,13 @@ def predict(
     if not is_url(source) and not path.exists():
         raise InputError(source, "there is no such file or folder.", "Give a picture, a folder, a video or a URL.")
     if not is_url(source) and (path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES):
-        paths = list_images(path) if path.is_dir() else [path]
-        paths = [each for each in paths if not each.resolve().is_relative_to(out.resolve())] or paths
-        if not paths:
-            raise InputError(source, "it holds no pictures.", "Give a folder of pictures, or one video file.")
+        paths = pictures_in(path, out) if path.is_dir() else [path]
         lines = _images(model, paths, path if path.is_dir() else path.parent, out, draw, masks, labelme)
     elif labelme:
         raise InputError(source, "--labelme takes pictures.", "Pick them first with `paddlemine data frames`.")
     else:
         lines = _video(model, VideoReader(source), out, draw, masks)
-    _prepare(out, source, force)
+    prepare(out, [] if is_url(source) else [path], force)
     count = failed = 0
     with contextlib.closing(lines), (out / RESULTS).open("w", encoding="utf-8", buffering=1) as file:
         for line in lines:

@@ -71,6 +71,8 @@ def _create(request: Request, settings: Settings, out: Path, device: str, force:
     task = task_of(config, path)
     inputs = [Path(request.data), path, *filter(Path.is_file, [Path(request.pretrained or "")])]
     check_target(out, MARKER, force, inputs)
+    if dry_run and any(out.glob("*/*.pdparams")):
+        raise InputError(out, "it holds trained weights, which a dry run never replaces.", "Give --out another folder.")
     if (out / MARKER).is_file():
         with _exclusive(out):  # --force must not pull a run from under its trainer
             pass
@@ -193,6 +195,8 @@ def train(
             )
         run = Run(folder)
         _check_same(run, request)
+        if resuming and run.data == run.folder / DATA:
+            say("This run keeps the frames that it imported at its start. Frames added since then need a new run.")
         if dry_run:
             say(f"Wrote {folder / CONFIG}")
             return out

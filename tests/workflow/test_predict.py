@@ -65,6 +65,43 @@ def test_results_never_go_over_the_pictures(belt_bundle, pictures, command):
         assert len(lines(pictures / "out")) == 3
 
 
+def test_force_removes_our_earlier_files_and_none_of_the_users(belt_bundle, pictures, clip, tmp_path, command):
+    out = tmp_path / "out"
+    command("predict", belt_bundle, clip, "--out", out)
+    (out / "masks/fixed.png").write_bytes(b"mine")
+    assert command("predict", belt_bundle, pictures / "a.png", "--out", out, "--force").status == 0
+    assert {path.name for path in out.rglob("*.*")} == {"results.jsonl", "a.png", "a.jpg", "fixed.png"}
+    (out / clip.name).write_bytes(b"mine")
+    assert command("predict", belt_bundle, clip, "--out", out, "--force").status == 2
+    assert (out / clip.name).read_bytes() == (out / "masks/fixed.png").read_bytes() == b"mine"
+
+
+def test_masks_are_not_frames_and_unread_videos_are_named(belt_bundle, belt_run, clip, tmp_path, command):
+    data = shutil.copytree(belt_run / "data", tmp_path / "data")
+    shutil.copy(clip, data)
+    assert clip.name in command("predict", belt_bundle, data, "--out", tmp_path / "out", "--no-draw").err
+    assert len(lines(tmp_path / "out")) == 18
+
+
+def test_two_cameras_pictures_of_one_name_each_get_a_draft(belt_bundle, tmp_path, command):
+    for seed in (1, 2, 2):
+        write_image(tmp_path / "0001.jpg", scene(seed)[0])
+        command("predict", belt_bundle, tmp_path / "0001.jpg", "--out", tmp_path / "out", "--labelme", "--force")
+    assert len(list(tmp_path.glob("out/labelme/*.json"))) == 2
+
+
+def test_a_matroska_file_is_whole_or_an_error(tmp_path):
+    path = tmp_path / "a.mkv"
+    with av.open(str(path), "w") as target:
+        stream = target.add_stream("mjpeg", 5, width=640, height=360, pix_fmt="yuvj420p")
+        for frame in [av.VideoFrame.from_ndarray(scene(1)[0], format="bgr24") for _ in range(30)] + [None]:
+            target.mux(stream.encode(frame))
+    assert len(list(VideoReader(path))) == 30
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+    with pytest.raises(paddlemine.InputError, match="breaks off"):
+        list(VideoReader(path))
+
+
 def test_a_video_keeps_its_frames_and_times(belt_bundle, clip, tmp_path, command):
     assert command("predict", belt_bundle, clip, "--out", tmp_path / "out").status == 0
     assert [(line["frame"], line["time"]) for line in lines(tmp_path / "out")] == list(enumerate(TIMES))

@@ -113,6 +113,11 @@ def test_a_run_is_replaced_only_with_force_and_never_while_it_trains(train, run)
     assert read_yaml(run / "config.yml")["iters"] == 3
 
 
+def test_a_dry_run_never_replaces_trained_weights(train, run, belt_run):
+    shutil.copytree(belt_run, run)
+    assert train("--force", "--dry-run").status == 2 and Checkpoints(run).best_weights.is_file()
+
+
 def test_force_never_replaces_a_folder_of_the_users(train, run):
     run.mkdir()
     (run / "notes.txt").touch()
