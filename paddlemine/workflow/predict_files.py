@@ -44,6 +44,8 @@ def prepare(out: Path, inputs: Sequence[Path], force: bool) -> None:
             for path in (out / line[key] for key in FILE_KEYS if key in line):
                 if path.resolve().is_relative_to(out.resolve()):
                     path.unlink(missing_ok=True)
+                    with contextlib.suppress(OSError):
+                        path.parent.rmdir()  # if that was its last file
 
 
 def new_file(out: Path, name: str) -> Path:
