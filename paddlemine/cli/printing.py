@@ -2,14 +2,25 @@
 
 import contextlib
 import json
+import os
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 
-def stdout_to_stderr() -> contextlib.AbstractContextManager[None]:
-    from paddlemine.common.console import stdout_to
-
-    return stdout_to(sys.stderr)
+@contextlib.contextmanager
+def stdout_to_stderr() -> Iterator[None]:
+    """Keep what libraries print, from Python or C++, out of the results."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def print_json(document: Any) -> None:

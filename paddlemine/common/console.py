@@ -1,12 +1,10 @@
 """Messages and progress bars. They go to standard error, so that standard output holds results alone."""
 
-import os
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from datetime import timedelta
-from typing import TextIO, TypeVar
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -24,21 +22,6 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     console.print(f"Warning: {text}", style="yellow")
-
-
-@contextmanager
-def stdout_to(stream: TextIO) -> Iterator[None]:
-    """Send what libraries print, from Python or C++, elsewhere than among the results."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(stream.fileno(), 1)
-    try:
-        with redirect_stdout(stream):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
 
 
 @contextmanager

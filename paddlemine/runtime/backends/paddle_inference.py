@@ -2,7 +2,6 @@
 
 import contextlib
 import locale
-import os
 import shutil
 import tempfile
 from importlib.util import find_spec
@@ -11,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from paddlemine.common.console import stdout_to
 from paddlemine.common.machine import cores, nvidia_smi, tune_paddle
 from paddlemine.runtime.backends import Choice
 from paddlemine.runtime.bundle import FAST, PROBES, STOCK
@@ -46,8 +44,7 @@ def _predictor(prefix: Path, precision: str, device: str, threads: int) -> Any:
         config.disable_gpu()
         config.enable_mkldnn()
         config.set_cpu_math_library_num_threads(threads)
-    with Path(os.devnull).open("w", encoding="ascii") as nowhere, stdout_to(nowhere):  # its passes print debug lines
-        return inference.create_predictor(config)
+    return inference.create_predictor(config)
 
 
 def _run(predictor: Any, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
