@@ -1,4 +1,4 @@
-"""Small generated datasets, one trained run and its bundle, shared by the whole session. Tests must not change them."""
+"""Small generated datasets, one trained run and its bundle, shared by all tests, which must not change them."""
 
 import contextlib
 import functools
