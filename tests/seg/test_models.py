@@ -83,7 +83,7 @@ def test_a_batch_of_one_gives_every_weight_a_finite_gradient(name):
     assert all(np.isfinite(w.grad.numpy()).all() for w in model.parameters() if not w.stop_gradient)
 
 
-@pytest.mark.parametrize("block", ["CBAM", "CFCA", "ECA", "FAM", "PfAAM", "SE", "SimAM"])
+@pytest.mark.parametrize("block", ["CA", "CBAM", "CFCA", "ECA", "FAM", "PfAAM", "SE", "SimAM"])
 def test_a_block_named_in_yaml_goes_into_a_stock_model(block):
     backbone = {"type": "AttendedBackbone", "block": block, "backbone": {"type": "SlimResNet", "widths": [16] * 4}}
     model = builder.build_component({"type": "PPLiteSeg", "num_classes": 2, "backbone": backbone})

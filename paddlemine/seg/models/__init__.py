@@ -2,6 +2,7 @@
 
 from paddleseg.cvlibs import manager
 
+from paddlemine.nn.ca import CA
 from paddlemine.nn.cbam import CBAM
 from paddlemine.nn.cfca import CFCA
 from paddlemine.nn.eca import ECA
@@ -21,5 +22,5 @@ from paddlemine.seg.models.coalrock import RCLUNet
 from paddlemine.seg.models.track import TrackSeg
 
 manager.MODELS.add_component([BeltSeg, TrackSeg, RCLUNet])
-manager.MODELS.add_component([CBAM, CFCA, ECA, FAM, FAPP, FFM, LMUAFD, PConv, PfAAM, RCL, SE, SimAM])
+manager.MODELS.add_component([CA, CBAM, CFCA, ECA, FAM, FAPP, FFM, LMUAFD, PConv, PfAAM, RCL, SE, SimAM])
 manager.BACKBONES.add_component([SlimResNet, AttendedBackbone])
