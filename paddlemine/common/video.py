@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Self, cast
 
 import av
 import numpy as np
@@ -63,11 +63,11 @@ class VideoReader:
                 for packet in self._container.demux():
                     if packet.pts is not None and packet.time_base:
                         end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-                    if packet.stream.index != self._stream.index:
+                    if packet.stream is not self._stream:
                         continue
                     if packet.is_corrupt and not is_url(self.name):
                         raise self._error(f"the video is damaged after {count} frames.")
-                    for frame in packet.decode():
+                    for frame in self._stream.decode(cast("av.Packet[av.VideoStream]", packet)):
                         seconds = float(count / self.rate) if frame.time is None else frame.time
                         start = seconds if start is None else start
                         if wanted(count):
@@ -78,7 +78,7 @@ class VideoReader:
                 raise self._error(f"the video breaks off after {count} frames ({error.strerror}).") from None
         if not count:
             raise self._error("it holds no frames.")
-        if end < stated - max(1, 2 / self.rate):
+        if end < stated - max(1.0, 2 / float(self.rate)):
             raise self._error(f"the video breaks off at {end:.0f} of its {stated:.0f} seconds.")
 
 

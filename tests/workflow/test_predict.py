@@ -93,7 +93,12 @@ def test_two_cameras_pictures_of_one_name_each_get_a_draft(belt_bundle, tmp_path
 def test_a_matroska_file_is_whole_or_an_error(tmp_path):
     path = tmp_path / "a.mkv"
     with av.open(str(path), "w") as target:
+        sound = target.add_stream("pcm_s16le", 8000, layout="mono")  # first, and longer than the picture
         stream = target.add_stream("mjpeg", 5, width=640, height=360, pix_fmt="yuvj420p")
+        for _ in range(9):
+            second = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), layout="mono")
+            second.sample_rate = 8000
+            target.mux(sound.encode(second))
         for frame in [av.VideoFrame.from_ndarray(scene(1)[0], format="bgr24") for _ in range(30)] + [None]:
             target.mux(stream.encode(frame))
     assert len(list(VideoReader(path))) == 30
