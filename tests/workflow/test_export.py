@@ -26,7 +26,11 @@ def float_only(monkeypatch):
 )
 def test_every_shipped_config_trains_exports_and_equals_its_network(name, scenes, tmp_path, float_only, capsys):
     data = scenes(name.partition("/")[0])
-    run = train(name, data, tmp_path / "run", epochs=1, batch_size=8, size_hw=(64, 64), pretrained="none", device="cpu")
+    # After one step, STDC's normalisation can still magnify float32 rounding past the export's limit.
+    epochs = 30 if name.startswith("track/ablation") else 1
+    run = train(
+        name, data, tmp_path / "run", epochs=epochs, batch_size=8, size_hw=(64, 64), pretrained="none", device="cpu"
+    )
     manifest = exporting.export(run, tmp_path / "bundle")
     assert capsys.readouterr().err.count("agrees on") == 3
     assert manifest.precisions["fp32"].score == pytest.approx(evaluate(run, data)[manifest.metric] or 0, abs=2e-3)
