@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import paddlemine
-from paddlemine.cli import data, heating, machine, models, watch
+from paddlemine.cli import data, evaluate, heating, machine, models, watch
 from paddlemine.common.errors import PaddlemineError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 )
 app.add_typer(machine.app)
 app.add_typer(models.app)
+app.add_typer(evaluate.app)
 app.add_typer(watch.app)
 app.add_typer(data.app, name="data")
 app.add_typer(heating.app, name="heating")

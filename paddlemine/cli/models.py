@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from paddlemine.cli.printing import print_json, print_scores, print_table, stdout_to_stderr
+from paddlemine.cli.printing import print_json, print_table, stdout_to_stderr
 from paddlemine.common.errors import InputError
 
 app = typer.Typer()
@@ -84,25 +84,6 @@ def export(
     from paddlemine.workflow.export import export
 
     export(run, out, size_hw=parse_size(size) if size else None, weights=weights, data=data, force=force)
-
-
-@app.command("eval")
-def evaluate(
-    source: Annotated[Path, Argument(metavar="RUN|BUNDLE")],
-    data: Data = None,
-    split: Annotated[str, Option(help="train, val, test, or all for footage that the model never saw.")] = "val",
-    weights: Weights = None,
-    backend: Backend = "auto",
-    precision: Precision = "auto",
-    device: Device = "auto",
-    as_json: Json = False,
-) -> None:
-    """Score a run or a bundle on labelled frames."""
-    from paddlemine.workflow.evaluate import evaluate
-
-    with stdout_to_stderr():
-        scores = evaluate(source, data, split, weights=weights, backend=backend, precision=precision, device=device)
-    (print_json if as_json else print_scores)(scores)
 
 
 @app.command()

@@ -1,0 +1,65 @@
+"""A model and the labelled frames that it is judged on, each opened once."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from paddlemine.common.console import track
+from paddlemine.common.errors import InputError
+from paddlemine.data.dataset import Dataset, Sample
+from paddlemine.data.importer import open_dataset
+from paddlemine.runtime.loading import load
+from paddlemine.runtime.model import Model
+from paddlemine.workflow.run import MARKER, Run
+from paddlemine.workflow.toolkits import use_device
+
+
+def open_source(
+    source: Path, weights: Path | None, backend: str, precision: str, device: str
+) -> tuple[Model, Run | None]:
+    """A bundle and None, or the trained network of a run and that run."""
+    if not (source / MARKER).is_file():
+        if weights:
+            raise InputError("--weights", f"it applies to a run, and {source} is not one.", "Leave it out.")
+        return load(source, backend, precision, device, None), None
+    if (backend, precision) != ("auto", "auto"):
+        raise InputError(source, "a run has no back ends or precisions.", "Export it, and evaluate the bundle.")
+    run = Run(source)
+    device = use_device(device)
+    return run.model(run.trained_network(weights), run.spec(), device), run
+
+
+@dataclass
+class Trial:
+    source: Path
+    model: Model
+    run: Run | None  # None for a bundle
+    data: Path  # as the user gave it; `dataset` may be a temporary import of it
+    dataset: Dataset
+    split: str
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        return self.dataset.samples(self.split)
+
+    def frames(self, title: str = "Scoring") -> Iterator[tuple[np.ndarray, Any]]:
+        """One pass over the frames, each with its truth in the model's class ids, under a progress bar."""
+        return track(self.dataset.labelled_frames(self.split, self.model.classes), title, len(self.samples))
+
+
+@contextmanager
+def open_trial(source: Path, model: Model, run: Run | None, data: Path | None, split: str) -> Iterator[Trial]:
+    """Without `data`, a run is judged on its own dataset."""
+    if data is None:
+        if run is None:
+            raise InputError(source, "only a run knows its dataset.", "Pass --data with labelled frames.")
+        data = run.data
+    with tempfile.TemporaryDirectory() as scratch:
+        dataset = open_dataset(data, model.task, Path(scratch, "data"), split=split, model_classes=model.classes)
+        yield Trial(source, model, run, data, dataset, split)
