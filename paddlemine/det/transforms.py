@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from ppdet.data import transform
 
+from paddlemine.data import effects
 from paddlemine.det.dataset import Record, fitted, letterbox
 from paddlemine.runtime.det.boxes import areas
 
@@ -91,6 +92,16 @@ class JitterHSV:
         return record | {"image": cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)}
 
 
+class MineEffects:
+    """Dust, glare, darkness and the like, under the keys of `effects.MineEffects`."""
+
+    def __init__(self, **options: Any) -> None:
+        self.apply = effects.MineEffects.of(options)
+
+    def __call__(self, record: Record) -> Record:
+        return record | {"image": self.apply(record["image"])}
+
+
 class PadBoxes:
     """Gives a batch's frames equally many boxes, by adding boxes of no area. Unlike `PadGT`, at least one."""
 
@@ -102,5 +113,5 @@ class PadBoxes:
         return records
 
 
-for _operator in (Letterbox, ScaledMosaic, JitterHSV, PadBoxes):
+for _operator in (Letterbox, ScaledMosaic, JitterHSV, MineEffects, PadBoxes):
     setattr(transform, _operator.__name__, _operator)  # where the readers look up a transform's name

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from paddleseg.cvlibs import manager
 
+from paddlemine.data import effects
 from paddlemine.data.dataset import IGNORE
 
 Data = dict[str, Any]
@@ -47,3 +48,14 @@ class RandomLighting:
             data["img"].astype(np.uint8, copy=False), gain * np.hstack([contrast * mix, offset])
         )
         return data
+
+
+@manager.TRANSFORMS.add_component
+class MineEffects:
+    """Dust, glare, darkness and the like, under the keys of `effects.MineEffects`. PaddleSeg's pictures are RGB."""
+
+    def __init__(self, **options: Any) -> None:
+        self.apply = effects.MineEffects.of(options)
+
+    def __call__(self, data: Data) -> Data:
+        return data | {"img": self.apply(data["img"])}
