@@ -19,6 +19,8 @@ ENGINE_KEYS = {parts.LOSSES: {"weight"}, parts.OPTIMIZERS: {"regularizer", "clip
 
 def named_arguments(factory: Any) -> set[str]:
     """What a function, or a class and its bases, take by name. PaddleClas swallows any other key in `**kwargs`."""
+    if fields := getattr(factory, "model_fields", None):  # one of ours, registered in the checkout
+        return set(fields)
     bases = factory.__mro__ if inspect.isclass(factory) else ()
     functions = [vars(base)["__init__"] for base in bases if "__init__" in vars(base)] or [factory]
     parameters = [parameter for function in functions for parameter in inspect.signature(function).parameters.values()]

@@ -12,6 +12,7 @@ from PIL import Image
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from paddlemine.common.text import Schema
+from paddlemine.data.effects import MineEffects
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 
@@ -96,7 +97,7 @@ class AdamW(Schema):
 TRANSFORMS, LOSSES = "ppcls.data.preprocess", "ppcls.loss"
 OPTIMIZERS, SCHEDULES = "ppcls.optimizer.optimizer", "ppcls.optimizer.learning_rate"
 PARTS: dict[str, dict[str, Any]] = {
-    TRANSFORMS: {"RandFlipImage": RandFlipImage, "ColorJitter": ColorJitter},
+    TRANSFORMS: {"RandFlipImage": RandFlipImage, "ColorJitter": ColorJitter, "MineEffects": MineEffects},
     LOSSES: {"CELoss": CELoss},
     OPTIMIZERS: {"Momentum": Momentum, "AdamW": AdamW},
     SCHEDULES: {"Cosine": Cosine},
