@@ -40,6 +40,8 @@ def serve(model: str, task: str, height: str, width: str) -> None:
         frames = np.load(source)
         if command == "time":
             found = call_times(lambda frame: network.predict(frame, **options), frames)
+        elif command in ("draw", "no-draw"):
+            found = predict(network, str(frames), command == "draw", options)
         elif task == "semantic":
             found = network.predict(frames, **options)[0].semantic_mask.data.cpu().numpy().squeeze()
         elif task == "detect":  # mAP needs the whole curve
@@ -50,11 +52,14 @@ def serve(model: str, task: str, height: str, width: str) -> None:
         print(file=answers)
 
 
-def predict(model: str, task: str, height: str, width: str, source: str, draw: str) -> None:
-    """A folder or a video, as its users do it. Prints nothing, and keeps no results in memory."""
-    options = {"save": draw == "draw", "project": str(Path("predicted").resolve()), "exist_ok": True, "verbose": False}
-    for _ in ultralytics.YOLO(model, task=task).predict(source, True, imgsz=[int(height), int(width)], **options):
-        pass
+def predict(network: ultralytics.YOLO, source: str, draw: bool, options: dict) -> float:
+    """Frames a second after the first, on a folder or a video, as its users do it. Keeps no results in memory."""
+    results = network.predict(
+        source, True, save=draw, project=str(Path("predicted").resolve()), exist_ok=True, **options
+    )
+    next(results)
+    start = time.perf_counter()
+    return sum(1 for _ in results) / (time.perf_counter() - start)
 
 
 font = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")

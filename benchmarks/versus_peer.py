@@ -47,7 +47,8 @@ class Peer:
 
     @contextlib.contextmanager
     def serving(self, size_hw: tuple[int, int], device: str) -> Iterator[Callable[[str, np.ndarray], np.ndarray]]:
-        """Gives `ask`: ("find", a frame) to what it finds there, and ("time", frames) to milliseconds."""
+        """Gives `ask`: ("find", a frame) to what it finds there, ("time", frames) to milliseconds, and ("draw" or
+        "no-draw", a path) to frames a second."""
         command = self._command("serve", self.export(size_hw, device), TASKS[self.case.task], *size_hw)
         with subprocess.Popen(**command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as worker:
 
@@ -59,10 +60,6 @@ class Peer:
                 return np.load(self.folder / "out.npy")
 
             yield ask
-
-    def predict(self, source: Path, draw: bool, device: str) -> None:
-        model, size_hw = self.export(self.case.size_hw, device), self.case.size_hw
-        self._call("predict", model, TASKS[self.case.task], *size_hw, source.resolve(), "draw" if draw else "plain")
 
     def _command(self, *arguments: object) -> dict:
         (self.folder / "config").mkdir(exist_ok=True)

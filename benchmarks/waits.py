@@ -2,8 +2,7 @@
 
     python benchmarks/waits.py STAND_INS OUT --python PEER_PYTHON [--parts start predict memory data model]
 
-OUT is what versus.py wrote. Frames a second come from the difference between the small and the large input, so that
-neither side's start counts.
+OUT is what versus.py wrote. Frames a second count from the first result, so that neither side's start counts.
 """
 
 import argparse
@@ -15,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 
 import cv2
@@ -26,6 +25,7 @@ from versus_peer import Peer
 
 from paddlemine.common.images import read_image, write_image
 from paddlemine.common.video import VideoWriter
+from paddlemine.workflow.predict_files import RESULTS
 
 SMALL, LARGE = 40, 340  # frames of 1080p
 
@@ -71,9 +71,11 @@ def footage(name: str, count: int, size_wh: tuple[int, int], rate: int = 25) -> 
     return path
 
 
-def inputs() -> dict[str, list[Path]]:
+def inputs() -> dict[str, dict[int, Path]]:
     forms = {"folder": "", "video": ".mp4"}
-    return {kind: [footage(f"{n}{suffix}", n, (1920, 1080)) for n in (SMALL, LARGE)] for kind, suffix in forms.items()}
+    return {
+        kind: {n: footage(f"{n}{suffix}", n, (1920, 1080)) for n in (SMALL, LARGE)} for kind, suffix in forms.items()
+    }
 
 
 def minutes() -> list[Path]:
@@ -81,7 +83,7 @@ def minutes() -> list[Path]:
 
 
 def start() -> None:
-    bundle, picture = sides("belt")[0].export(CASES["belt"].size_hw), inputs()["folder"][0] / "0000.jpg"
+    bundle, picture = sides("belt")[0].export(CASES["belt"].size_hw), inputs()["folder"][SMALL] / "0000.jpg"
     script = "import paddlemine, sys; paddlemine.load(sys.argv[1])(sys.argv[2])"
     for name, arguments in {
         "--help": command("--help"),
@@ -91,17 +93,30 @@ def start() -> None:
         print(f"{name}: {statistics.median(seconds(partial(peak_mb, arguments)) for _ in range(5)):.2f} s")
 
 
+def our_rate(bundle: Path, source: Path, draw: str) -> float:
+    """Frames a second, from the first result to the command's end."""
+    shutil.rmtree(out := scratch / "out", ignore_errors=True)
+    arguments = command("predict", bundle, source, "--out", out, "--no-masks", f"--{draw}")  # the peer writes no masks
+    with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not ((out / RESULTS).exists() and (out / RESULTS).stat().st_size):
+            time.sleep(0.005)
+        took = seconds(process.wait)
+    assert process.returncode == 0, arguments
+    return ((out / RESULTS).read_bytes().count(b"\n") - 1) / took
+
+
 def predict() -> None:
     for name in options.cases:
         mine, peer = sides(name)
-        run = partial(ours, "predict", mine.export(mine.case.size_hw), "--out", scratch / "out", "--force")
-        for kind in options.kinds:
-            sources = inputs()[kind]
-            for draw in (False, True):
-                flags = ["--no-masks", "--draw" if draw else "--no-draw"]  # the peer writes no masks
-                times = np.array([[run(s, *flags), seconds(partial(peer.predict, s, draw, "cpu"))] for s in sources])
-                fps = (LARGE - SMALL) / (times[1] - times[0])
-                print(f"{name}, {kind}, {flags[1]}: {fps.round()} fps, {fps[0] / fps[1]:.2f}x", times.round(1).tolist())
+        bundle = mine.export(mine.case.size_hw)
+        with peer.serving(mine.case.size_hw, "cpu") as ask:
+            for kind, draw, count in product(options.kinds, options.draw, options.frames):
+                source = inputs()[kind][count].resolve()
+                turns = [
+                    (our_rate(bundle, source, draw), ask(draw, np.array(str(source)))) for _ in range(options.turns)
+                ]
+                fps = np.median(turns, 0)
+                print(f"{name}, {kind} of {count}, {draw}: {fps.round()} fps, {fps[0] / fps[1]:.2f}x", flush=True)
 
 
 def memory() -> None:
@@ -139,6 +154,9 @@ parser.add_argument("--python", required=True, type=os.path.abspath)
 parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
 parser.add_argument("--cases", nargs="+", choices=CASES, default=["belt", "obstacle"])
 parser.add_argument("--kinds", nargs="+", choices=["folder", "video"], default=["folder", "video"])
+parser.add_argument("--draw", nargs="+", choices=["no-draw", "draw"], default=["no-draw", "draw"])
+parser.add_argument("--frames", nargs="+", type=int, choices=[SMALL, LARGE], default=[SMALL, LARGE])
+parser.add_argument("--turns", type=int, default=3)
 options = parser.parse_args()
 (scratch := options.out / "waits").mkdir(exist_ok=True)
 for part in options.parts:

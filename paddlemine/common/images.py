@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import simplejpeg
 from PIL import Image
 
 from paddlemine.common.errors import InputError
@@ -16,6 +17,7 @@ IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 MAX_PIXELS = 80_000_000  # an 8K frame has 33 million
 MAX_IMAGE_BYTES = 512 << 20
 FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
+JPEG = ("JPEG", "MPO")
 ORIENTATION = 0x0112
 
 # Our own limit is the lower one. A filter is set once, since `catch_warnings` is not safe among threads.
@@ -54,10 +56,25 @@ def open_image(content: bytes | Path, where: object) -> Image.Image:
     return image
 
 
+def decode_jpeg(content: bytes, where: object, colours: str = "BGR", min_side: int = 0) -> np.ndarray | None:
+    """The stored pixels, shrunk towards `min_side` if it is given. None for a whole file that bends the standard.
+
+    OpenCV and Pillow fill a hole in the data with grey and carry on; this decoder tells, and is faster.
+    """
+    try:
+        return simplejpeg.decode_jpeg(content, colours, min_height=min_side, min_width=min_side)
+    except ValueError as error:
+        if any(sign in str(error).lower() for sign in ("premature", "bad huffman", "instead of rst")):
+            raise unreadable(where) from None
+        return None
+
+
 def decode_image(content: bytes, where: object) -> np.ndarray:
     """BGR uint8 (H, W, 3), turned upright by its EXIF tag."""
-    open_image(content, where)
-    frame = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
+    header = open_image(content, where)
+    frame = decode_jpeg(content, where) if header.format in JPEG else None
+    if frame is None or header.mode == "CMYK" or orientation(header, content) != 1:
+        frame = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR)
     if frame is None:
         raise unreadable(where)
     return frame

@@ -8,9 +8,12 @@ from types import TracebackType
 from typing import Self, cast
 
 import av
+import cv2
 import numpy as np
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from paddlemine.common.errors import InputError
+from paddlemine.common.machine import cores
 
 TIMEOUT_S = 15
 CLOCK = Fraction(1, 90_000)
@@ -23,6 +26,11 @@ def is_url(source: object) -> bool:
 def without_secrets(source: object) -> str:
     """An address fit for a message: cameras take passwords before the host and in the query."""
     return re.sub(r"(?<=://).*@|\?.*", "", str(source)) if is_url(source) else str(source)
+
+
+def to_bgr(frame: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
+    """A stream keeps one `converter`, since each frame's own would set up its tables and threads again."""
+    return converter.reformat(frame, format="bgr24", threads=1).to_ndarray()
 
 
 class VideoReader:
@@ -39,7 +47,7 @@ class VideoReader:
         if not self._container.streams.video:
             raise self._error("it holds no video.")
         self._stream = self._container.streams.video[0]
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"
         rate = self._stream.guessed_rate or self._stream.average_rate or Fraction(25)
         self.rate = Fraction(rate.numerator, rate.denominator)
         self.frames: int | None = self._stream.frames or None
@@ -59,7 +67,7 @@ class VideoReader:
 
     def timed(self, wanted: Callable[[int, float], bool]) -> Iterator[tuple[int, float, np.ndarray]]:
         """As `select`, for a choice that needs a frame's seconds as well as its index."""
-        count, start, end = 0, None, 0.0
+        count, start, end, converter = 0, None, 0.0, VideoReformatter()
         # Matroska just stops where it was cut, so compare with the length that its header states.
         stated = (self._container.duration or 0) / av.time_base if "matroska" in self._container.format.name else 0
         with self._container:
@@ -75,7 +83,7 @@ class VideoReader:
                         seconds = float(count / self.rate) if frame.time is None else frame.time
                         start = seconds if start is None else start
                         if wanted(count, seconds - start):
-                            upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                            upright = np.rot90(to_bgr(frame, converter), round(frame.rotation / 90))
                             yield count, seconds - start, np.ascontiguousarray(upright)
                         count += 1
             except av.FFmpegError as error:
@@ -93,13 +101,20 @@ class VideoWriter:
         self._file = path.open("wb")
         self._container = av.open(self._file, "w", format="mp4")
         self._stream = self._container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "25"})
-        self._stream.codec_context.time_base = CLOCK
+        self._codec = self._stream.codec_context
+        self._codec.time_base = CLOCK
+        self._codec.colorspace = Colorspace.ITU601  # OpenCV's; without the tag, players take HD for BT.709
+        self._codec.thread_count = max(1, cores() // 2)  # more would only take turns with decoding and the network
         self._pts = -1
 
     def write(self, seconds: float, frame: np.ndarray) -> None:
         if self._pts < 0:
-            self._stream.height, self._stream.width = (side + side % 2 for side in frame.shape[:2])
-        picture = av.VideoFrame.from_ndarray(frame, format="bgr24")
+            self._codec.height, self._codec.width = (side + side % 2 for side in frame.shape[:2])
+        if frame.shape[:2] != (self._codec.height, self._codec.width):
+            frame = cv2.resize(frame, (self._codec.width, self._codec.height))
+        # Four times as fast as the encoder's own conversion.
+        picture = av.VideoFrame.from_numpy_buffer(cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
+        picture.colorspace = self._codec.colorspace
         self._pts = max(self._pts + 1, round(seconds / CLOCK))
         picture.pts, picture.time_base = self._pts, CLOCK
         self._container.mux(self._stream.encode(picture))

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-import simplejpeg
 
-from paddlemine.common.images import decode_image, open_image, orientation, unreadable
+from paddlemine.common.images import JPEG, decode_image, decode_jpeg, open_image, orientation
 from paddlemine.data.findings import Findings
 
-JPEG = ("JPEG", "MPO")
 GLANCE = 32  # the side of the grey thumbnail by which pictures are compared
 FINE_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 98, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 # What each EXIF orientation asks of the stored pixels: swap the axes, then mirror x, then mirror y.
@@ -49,23 +47,10 @@ def turn_points(points: np.ndarray, tag: int, upright_hw: tuple[int, int]) -> np
     return np.where(mirror, upright_hw[::-1] - points, points)
 
 
-def _skim_jpeg(content: bytes, where: Path) -> np.ndarray | None:
-    """A small grey copy, or None for a file that bends the standard.
-
-    OpenCV and Pillow fill a hole in the data with grey and carry on; this decoder tells.
-    """
-    try:
-        return simplejpeg.decode_jpeg(content, "GRAY", min_height=4 * GLANCE, min_width=4 * GLANCE)
-    except ValueError as error:
-        if any(sign in str(error).lower() for sign in ("premature", "bad huffman", "instead of rst")):
-            raise unreadable(where) from None
-        return None
-
-
 def load_picture(content: bytes, where: Path, findings: Findings) -> Picture:
     header = open_image(content, where)
     tag, is_jpeg = orientation(header, content), header.format in JPEG
-    small = _skim_jpeg(content, where) if is_jpeg else None
+    small = decode_jpeg(content, where, "GRAY", 4 * GLANCE) if is_jpeg else None
     if small is not None and tag == 1 and header.mode in ("RGB", "L"):
         return Picture(content, ".jpg", (header.height, header.width), tag, lambda: glance(small))
     frame = decode_image(content, where)

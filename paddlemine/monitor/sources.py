@@ -19,7 +19,7 @@ from av.video.reformatter import VideoReformatter
 
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import MAX_PIXELS
-from paddlemine.common.video import VideoReader, is_url
+from paddlemine.common.video import VideoReader, is_url, to_bgr
 from paddlemine.monitor.site import Camera
 
 OPEN_S, READ_S, RETRY_S = 8.0, 3.0, 1.0
@@ -132,9 +132,6 @@ def _receive(container: Any, packets: "queue.SimpleQueue[Any]", done: threading.
 def _decode(decoder: Any, packets: "queue.SimpleQueue[Any]") -> Iterator[Frame]:
     converter, whole, seen = VideoReformatter(), False, time.monotonic()
 
-    def pixels(frame: av.VideoFrame) -> np.ndarray:
-        return converter.reformat(frame, format="bgr24", threads=1).to_ndarray()
-
     for arrived, packet in (packets.get() for _ in itertools.count()):
         if isinstance(packet, str):
             raise SourceError(packet)
@@ -149,7 +146,7 @@ def _decode(decoder: Any, packets: "queue.SimpleQueue[Any]") -> Iterator[Frame]:
             for frame in frames:
                 if not frame.is_corrupt:
                     seen = arrived
-                    yield Frame(arrived, partial(pixels, frame))
+                    yield Frame(arrived, partial(to_bgr, frame, converter))
         if arrived - seen > NO_PICTURE_S:
             raise SourceError("the stream holds no picture that can be decoded")
 
