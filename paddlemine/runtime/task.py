@@ -5,6 +5,7 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
+from paddlemine.runtime.evidence import Evidence
 from paddlemine.runtime.spec import ModelSpec, Size, TaskName
 
 Scores = dict[str, Any]
@@ -38,6 +39,9 @@ class Scorer(Protocol):
     def scores(self) -> Scores:
         """What `eval --json` prints: fractions, with `per_class` by name. A score without evidence is None."""
 
+    def evidence(self) -> Evidence:
+        """The frames one by one, in the order added, for intervals and the report."""
+
     def guarded(self) -> dict[str, float]:
         """Each class's score and share of objects found: a reduced precision may cost 2 points of any, at most."""
 
@@ -52,6 +56,9 @@ class Task(Protocol):
         """`outputs` are the raw outputs for one frame, each with a batch axis of 1."""
 
     def scorer(self, spec: ModelSpec) -> Scorer: ...
+
+    def draw_truth(self, frame: np.ndarray, truth: Any, classes: list[str]) -> np.ndarray:
+        """A copy of the frame with its label, drawn as a result is."""
 
 
 def task_for(name: TaskName) -> Task:

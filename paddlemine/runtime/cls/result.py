@@ -19,10 +19,7 @@ class Classification:
         return int(self.probabilities.argmax())
 
     def draw(self, frame: np.ndarray) -> np.ndarray:
-        canvas = frame.copy()
-        text = f"{class_caption(self.classes, self.class_id)} {self.probabilities[self.class_id]:.2f}"
-        caption(canvas, text, (0, 0), colour(self.class_id + 1))
-        return canvas
+        return draw_truth(frame, self.class_id, self.classes, f" {self.probabilities[self.class_id]:.2f}")
 
     def to_json(self) -> dict[str, Any]:
         shares = {name: round(share, 6) for name, share in zip(self.classes, self.probabilities.tolist(), strict=True)}
@@ -37,6 +34,12 @@ class Classification:
     def agreement(self, other: "Classification") -> float:
         """The probability that both give to the same classes. Unlike the winning class, it does not jump at a tie."""
         return float(np.minimum(self.probabilities, other.probabilities).sum())
+
+
+def draw_truth(frame: np.ndarray, truth: int, classes: list[str], note: str = "") -> np.ndarray:
+    canvas = frame.copy()
+    caption(canvas, class_caption(classes, truth) + note, (0, 0), colour(truth + 1))
+    return canvas
 
 
 def decode(outputs: list[np.ndarray], frame_hw: Size, spec: ModelSpec) -> Classification:

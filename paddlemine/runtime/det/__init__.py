@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from paddlemine.runtime.det.result import Detections, decode
+from paddlemine.runtime.det.result import Detections, decode, draw_truth
 from paddlemine.runtime.spec import ModelSpec
 
 if TYPE_CHECKING:
     from paddlemine.runtime.det.scoring import BoxScorer
 
-__all__ = ["HEADLINE", "Detections", "decode", "scorer"]
+__all__ = ["HEADLINE", "Detections", "decode", "draw_truth", "scorer"]
 HEADLINE = "map50"
 
 

@@ -83,6 +83,10 @@ class Detections:
         return self.scores < self.thresholds[self.class_ids] + SAME_SCORE
 
 
+def draw_truth(frame: np.ndarray, truth: Any, classes: list[str]) -> np.ndarray:
+    return draw_boxes(frame, truth.xyxy, truth.class_ids, classes)
+
+
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits.clip(-60, 60)))
 

@@ -5,43 +5,61 @@ from typing import Any
 import cv2
 import numpy as np
 
+from paddlemine.runtime.evidence import OBJECT, Curves, Evidence, known_mean, plain, share, weighted
 from paddlemine.runtime.seg.result import decode
 from paddlemine.runtime.spec import ModelSpec, Size
 from paddlemine.runtime.task import Scores
 
 MIN_OBJECT = 2e-4  # of the frame: 20 × 20 pixels at 1080p. Smaller regions are slivers left by labelling
+CURVE_GRID = 48  # the curves sample about so many rows and columns of each frame
 
 
-def _ratio(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
+def margins(confusion: np.ndarray) -> np.ndarray:
+    """(3, classes): hits, truth and predictions. Rows of `confusion` are truth, and columns prediction."""
+    return np.stack([confusion.diagonal(), confusion.sum(1), confusion.sum(0)])
+
+
+def class_scores(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """Each (..., classes), from `margins` (..., 3, classes). NaN without evidence."""
+    hits, true, predicted = np.moveaxis(counts.astype(np.float64), -2, 0)
+    return {
+        "iou": share(hits, true + predicted - hits),
+        "dice": share(2 * hits, true + predicted),
+        "precision": share(hits, predicted),
+        "recall": share(hits, true),
+    }
+
+
+def accuracy(counts: np.ndarray) -> np.ndarray:
+    """From `margins` (..., 3, classes)."""
+    return share(counts[..., 0, :].sum(-1), counts[..., 1, :].sum(-1))
 
 
 def confusion_scores(confusion: np.ndarray, classes: list[str]) -> Scores:
     """Rows are truth and columns prediction. A class in neither has no score, and stays out of the means."""
-    counts = confusion.astype(np.float64)
-    hits, true, predicted, total = counts.diagonal(), counts.sum(1), counts.sum(0), counts.sum()
-    per_class = {
-        name: {
-            "iou": _ratio(hits[i], true[i] + predicted[i] - hits[i]),
-            "dice": _ratio(2 * hits[i], true[i] + predicted[i]),
-            "precision": _ratio(hits[i], predicted[i]),
-            "recall": _ratio(hits[i], true[i]),
-        }
-        for i, name in enumerate(classes)
-    }
-
-    def mean(key: str) -> float | None:
-        known = [score for scores in per_class.values() if (score := scores[key]) is not None]
-        return _ratio(sum(known), len(known))
-
-    chance = true @ predicted
+    counts = margins(confusion).astype(np.float64)
+    scores, total, chance = class_scores(counts), counts[1].sum(), counts[1] @ counts[2]
     return {
-        "miou": mean("iou"),
-        "accuracy": _ratio(hits.sum(), total),
-        "dice": mean("dice"),
-        "kappa": _ratio(hits.sum() * total - chance, total * total - chance),
-        "per_class": per_class,
+        "miou": plain(known_mean(scores["iou"])),
+        "accuracy": plain(accuracy(counts)),
+        "dice": plain(known_mean(scores["dice"])),
+        "kappa": plain(share(counts[0].sum() * total - chance, total * total - chance)),
+        "per_class": {name: {key: plain(row[i]) for key, row in scores.items()} for i, name in enumerate(classes)},
     }
+
+
+def _objects(labels: np.ndarray, truth: np.ndarray, class_id: int, frame: int) -> np.ndarray:
+    inside = (truth == class_id).view(np.uint8)
+    left, top, width, height = cv2.boundingRect(inside)
+    window = np.s_[top : top + height, left : left + width]
+    count, regions, stats, _ = cv2.connectedComponentsWithStats(inside[window])
+    wrong = np.bincount(regions[inside[window].view(bool) & (labels[window] != class_id)], minlength=count)
+    large = np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= max(1, MIN_OBJECT * truth.size)) + 1
+    objects, corners = np.zeros(len(large), OBJECT), stats[large, :2] + (left, top)
+    objects["frame"], objects["class_id"], objects["area"] = frame, class_id, stats[large, cv2.CC_STAT_AREA]
+    objects["found"] = 2 * wrong[large] <= stats[large, cv2.CC_STAT_AREA]
+    objects["xyxy"] = np.hstack([corners, corners + stats[large, 2:4]])
+    return objects
 
 
 class SegmentationScorer:
@@ -50,30 +68,59 @@ class SegmentationScorer:
     def __init__(self, spec: ModelSpec) -> None:
         self.spec = spec
         count = len(spec.classes)
-        self.confusion = np.zeros((count, count), np.int64)
-        self.objects, self.found = np.zeros(count, np.int64), np.zeros(count, np.int64)
+        self.confusion, self._curves = np.zeros((count, count), np.int64), Curves(count)
+        self._margins: list[np.ndarray] = []
+        self._objects = [np.zeros(0, OBJECT)]
 
     def add(self, outputs: list[np.ndarray], frame_hw: Size, truth: np.ndarray) -> None:
-        self.add_labels(decode(outputs, frame_hw, self.spec).labels, truth)
+        result = decode(outputs, frame_hw, self.spec)
+        self.add_labels(result.labels, truth)
+        # At the centres of the logits' cells, where upsampling leaves them as they are.
+        cells = [np.arange(0, side, max(1, round(side / CURVE_GRID))) for side in result.logits.shape[1:]]
+        sides = zip(cells, frame_hw, result.logits.shape[1:], strict=True)
+        sampled = truth[np.ix_(*((2 * cell + 1) * full // (2 * side) for cell, full, side in sides))].ravel()
+        known = sampled < len(self.confusion)
+        logits = result.logits.take(cells[0], 1).take(cells[1], 2).reshape(len(self.confusion), -1)
+        self._curves.add(logits.compress(known, 1), sampled[known])
 
     def add_labels(self, labels: np.ndarray, truth: np.ndarray) -> None:
-        count = len(self.confusion)
+        count, frame = len(self.confusion), len(self._margins)
         pairs = np.bincount((truth.astype(np.uint16) * count + labels).ravel(), minlength=count * count)
         confusion = pairs[: count * count].reshape(count, count)  # ignored pixels fall past the end
         self.confusion += confusion
-        for index in np.flatnonzero(confusion.sum(1)):
-            inside = truth == index
-            regions = cv2.connectedComponents(inside.view(np.uint8))[1][inside]
-            areas, covered = np.bincount(regions), np.bincount(regions, labels[inside] == index)
-            large = areas >= max(1, MIN_OBJECT * truth.size)
-            self.objects[index] += large.sum()
-            self.found[index] += (large & (2 * covered >= areas)).sum()
+        self._margins.append(margins(confusion).astype(np.int32))
+        if present := np.flatnonzero(confusion.sum(1)).tolist():
+            self._objects.append(np.concatenate([_objects(labels, truth, index, frame) for index in present]))
 
     def scores(self) -> Scores:
-        scores = confusion_scores(self.confusion, self.spec.classes)
+        scores, objects = confusion_scores(self.confusion, self.spec.classes), np.concatenate(self._objects)
         for index, row in enumerate(scores["per_class"].values()):
-            row["found"] = _ratio(self.found[index], self.objects[index])
+            row["found"] = plain(known_mean(objects["found"][objects["class_id"] == index]))
         return scores
+
+    def evidence(self) -> Evidence:
+        """A frame's error is what its mean IoU lacks, over the classes that cover more than a sliver of it."""
+        classes = self.spec.classes
+        counts = np.array(self._margins).reshape(-1, 3, len(classes))
+
+        def rescore(groups: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            iou = class_scores(weighted(counts, groups, weights))["iou"]
+            return known_mean(iou), iou
+
+        visible = counts.max(1) >= MIN_OBJECT * counts[:, 1].sum(1, keepdims=True)
+        errors = np.nan_to_num(1 - known_mean(np.where(visible, class_scores(counts)["iou"], np.nan)))
+        return Evidence(
+            score_key="iou",
+            found_key="found",
+            unit="pixels",
+            labelled=counts[:, 1] > 0,
+            objects=np.concatenate(self._objects),
+            errors=errors,
+            confusion=self.confusion,
+            curves=self._curves.points(),
+            rescore=rescore,
+            background=classes.index("background") if "background" in classes else None,
+        )
 
     def guarded(self) -> dict[str, float]:
         return {
