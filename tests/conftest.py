@@ -3,9 +3,13 @@
 import contextlib
 import functools
 import http.server
+import os
+import subprocess
+import sys
 import threading
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from paddlemine.common.machine import silence_telemetry, tune_paddle
@@ -50,6 +54,33 @@ def command(capfd):
             main([str(argument) for argument in arguments])
         out, err = capfd.readouterr()
         return SimpleNamespace(status=stop.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def train_in_two_processes(tmp_path):
+    """Runs `train` in `tmp_path` under Paddle's launcher, and checks that both share the `tensor` but not a batch."""
+    if sys.platform != "linux":
+        pytest.skip("Paddle's launcher needs Linux")
+
+    def run(tensor, *options):
+        script = tmp_path / "train.py"
+        script.write_text(
+            "import numpy, paddlemine.cli, paddlemine.toolkit.job as job\n"
+            "report = job.Job.step\n"
+            "def step(self, step, loss):\n"
+            "    report(self, step, loss)\n"
+            f"    numpy.savez(f'rank{{self.rank}}', loss=loss, weight=self.network.state_dict()[{tensor!r}].numpy())\n"
+            "job.Job.step = step\n"
+            "paddlemine.cli.main()\n",
+            encoding="utf-8",
+        )
+        launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node", "2", "--host", "127.0.0.1"]
+        environment = {**os.environ, "PADDLE_DISTRI_BACKEND": "gloo", "OMP_NUM_THREADS": "1"}
+        subprocess.run([*launch, script, "train", *options], cwd=tmp_path, env=environment, check=True, timeout=900)
+        first, second = (np.load(tmp_path / f"rank{rank}.npz") for rank in range(2))
+        assert first["loss"] != second["loss"] and (first["weight"] == second["weight"]).all()
 
     return run
 

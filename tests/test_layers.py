@@ -22,8 +22,8 @@ MAY_IMPORT = {
     "seg": BELOW_TOOLKITS,
     "det": BELOW_TOOLKITS,
     "clas": BELOW_TOOLKITS,
-    "workflow": {"toolkit", "data", "runtime", "monitor"},  # it reaches a toolkit only through its adapter, by name
-    "install": {"workflow"},
+    "workflow": {"toolkit", "data", "runtime"},  # it reaches a toolkit only through its adapter, by name
+    "install": {"workflow", "monitor", "data", "runtime"},
     "cli": {"heating", "install", "monitor", "workflow", "data", "runtime"},
 }
 TOOLKITS = {"paddleseg", "ppdet", "paddleclas", "ppcls"}

@@ -47,7 +47,7 @@ class FlowNet(nn.Layer):
         options = {} if kernels is None else {"kernels": kernels}
         if attention:
             for stage in positions:
-                block = attention_block(attention, widths[stage - 1], **options)
+                block = attention_block(attention)(widths[stage - 1], **options)
                 getattr(self.body, f"layer{stage}").add_sublayer("attention", block)
         # The paper gives three linear layers; their widths, and pooling in place of flattening, are reconstructed.
         layers = [nn.Linear(*pair) for pair in pairwise([widths[-1], *hidden, class_num])]

@@ -20,7 +20,7 @@ def demo(
     force: Force = False,
 ) -> None:
     """Train, export and run a model on generated scenes, then watch a clip with it, offline."""
-    from paddlemine.workflow.demo import demo
+    from paddlemine.install.demo import demo
 
     alarms: list[str] = []
     with stdout_to_stderr():

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -11,16 +10,10 @@ from typing import Any
 @contextlib.contextmanager
 def stdout_to_stderr() -> Iterator[None]:
     """Keep what libraries print, from Python or C++, out of the results."""
-    sys.stdout.flush()
-    saved = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(saved, 1)
-        os.close(saved)
+    from paddlemine.common.console import stdout_into
+
+    with stdout_into(2), contextlib.redirect_stdout(sys.stderr):
+        yield
 
 
 def print_json(document: Any) -> None:

@@ -1,5 +1,7 @@
 """Messages and progress bars. They go to standard error, so that standard output holds results alone."""
 
+import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +16,20 @@ LOG_INTERVAL_S = 20
 
 # Names come from users' files, so nothing is read as markup.
 console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+@contextmanager
+def stdout_into(descriptor: int) -> Iterator[None]:
+    """Send the process's standard output there, with what C++ libraries print."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(descriptor, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def say(text: str) -> None:

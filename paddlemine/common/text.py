@@ -83,8 +83,11 @@ def validate(schema: type[S], content: object, where: object, remedy: str, conte
 def read_versioned(path: Path, schema: type[S], newest: int, remedy: str) -> S:
     """Read a YAML file that we wrote, whose `format` key is its format version."""
     content = read_yaml(path, "utf_8")
-    version = content.get("format")
+    check_format(path, content.get("format"), newest)
+    return validate(schema, content, path, remedy)
+
+
+def check_format(path: Path, version: object, newest: int) -> None:
     if isinstance(version, int) and version > newest:
         cause = f"it has format {version}, and this paddlemine reads up to format {newest}."
         raise InputError(path, cause, "Upgrade paddlemine on this machine.")
-    return validate(schema, content, path, remedy)

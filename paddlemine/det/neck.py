@@ -9,7 +9,7 @@ from ppdet.core.workspace import register
 from ppdet.modeling.backbones.csp_darknet import CSPLayer
 from ppdet.modeling.shape_spec import ShapeSpec
 
-from paddlemine.nn.convbn import ConvBN
+from paddlemine.nn.conv import ConvBN
 from paddlemine.nn.ssh import SSH
 
 

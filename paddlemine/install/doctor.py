@@ -74,7 +74,7 @@ def problems(versions: Mapping[str, str], has_card: bool, system: str = sys.plat
 
 def self_test() -> None:
     """Train a few steps, export and run. Export raises unless each back end equals the network."""
-    from paddlemine.workflow.demo import demo
+    from paddlemine.install.demo import demo
 
     with tempfile.TemporaryDirectory() as scratch:
         tiny: dict = {"scenes": {"train": 8, "val": 2, "test": 2}, "size_hw": (64, 96), "epochs": 2}

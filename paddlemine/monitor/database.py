@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from paddlemine.common.errors import InputError
+from paddlemine.common.text import check_format
 from paddlemine.monitor.events import Event
 
 FORMAT = 1
@@ -38,7 +39,7 @@ COMMIT;
 INDEX_FOR = {"camera": "by_camera", "type": "by_type", "level": "by_level", "acknowledged": "by_acknowledged"}
 
 
-def check_format(db: sqlite3.Connection, path: Path) -> bool:
+def has_tables(db: sqlite3.Connection, path: Path) -> bool:
     """Whether the file has our tables; False for an empty one."""
     remedy = "Move it away, or give the site file another `store`."
     try:
@@ -50,9 +51,7 @@ def check_format(db: sqlite3.Connection, path: Path) -> bool:
         raise InputError(path, f"it is not an event store ({error}).", remedy) from None
     if tables and owner != APPLICATION_ID:
         raise InputError(path, "it is another program's database.", remedy)
-    if version > FORMAT:
-        cause = f"it has format {version}, and this paddlemine reads up to format {FORMAT}."
-        raise InputError(path, cause, "Upgrade paddlemine on this machine.")
+    check_format(path, version, FORMAT)
     return bool(tables)
 
 
@@ -117,4 +116,4 @@ def open_reader(folder: Path) -> Reader | None:
     if not reader.path.exists():
         return None
     with reader.reading() as db:
-        return reader if check_format(db, reader.path) else None
+        return reader if has_tables(db, reader.path) else None

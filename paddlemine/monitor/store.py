@@ -15,7 +15,7 @@ from typing import Self
 import filelock
 
 from paddlemine.common.errors import InputError
-from paddlemine.monitor.database import COLUMNS, SCHEMA, Reader, check_format, event_of
+from paddlemine.monitor.database import COLUMNS, SCHEMA, Reader, event_of, has_tables
 from paddlemine.monitor.events import Change, Event, Kind
 
 MAX_WAITING, BATCH = 100_000, 200
@@ -62,7 +62,7 @@ class Store(Reader):
         with ExitStack() as failing:
             db = sqlite3.connect(self.path, timeout=0.5, check_same_thread=False)
             failing.callback(db.close)
-            made = check_format(db, self.path)
+            made = has_tables(db, self.path)
             db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
             db.executescript("PRAGMA journal_size_limit = 4000000;" + ("" if made else SCHEMA))
             stored = dict(db.execute("SELECT output, seq FROM cursors"))

@@ -1,6 +1,9 @@
-"""Convolution, batch normalisation and ReLU, as the segmenters use them."""
+"""Convolution, batch normalisation and an activation."""
 
 from paddle import Tensor, nn
+from paddle.regularizer import L2Decay
+
+ACTIVATIONS = {"relu": nn.ReLU, "silu": nn.Silu, "none": nn.Identity}
 
 
 class BatchNorm(nn.BatchNorm2D):
@@ -15,15 +18,21 @@ class BatchNorm(nn.BatchNorm2D):
 
 class ConvBNReLU(nn.Layer):
     def __init__(
-        self, in_channels: int, channels: int, kernel_size: int, stride: int = 1, bias: bool = False, relu: bool = True
+        self, in_channels: int, channels: int, kernel_size: int, stride: int = 1, act: str = "relu", bias: bool = False
     ) -> None:
         super().__init__()
         self.conv = nn.Conv2D(
             in_channels, channels, kernel_size, stride, kernel_size // 2, bias_attr=None if bias else False
         )
-        self.bn = BatchNorm(channels)
-        self.relu = relu
+        self.bn, self.act = BatchNorm(channels), ACTIVATIONS[act]()
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.bn(self.conv(x))
-        return nn.functional.relu(x) if self.relu else x
+        return self.act(self.bn(self.conv(x)))
+
+
+class ConvBN(ConvBNReLU):
+    """The detector's: weight decay spares its normalisation."""
+
+    def __init__(self, in_channels: int, channels: int, kernel_size: int, stride: int = 1, act: str = "relu") -> None:
+        super().__init__(in_channels, channels, kernel_size, stride, act)
+        self.bn.weight.regularizer = self.bn.bias.regularizer = L2Decay(0.0)

@@ -21,7 +21,7 @@ class FusionStep(nn.Layer):
             if pconv
             else ConvBNReLU(low_channels, high_channels, 3)
         )
-        self.gate = nn.Sequential(ConvBNReLU(4, 2, 3), ConvBNReLU(2, 1, 3, relu=False), nn.Sigmoid())
+        self.gate = nn.Sequential(ConvBNReLU(4, 2, 3), ConvBNReLU(2, 1, 3, act="none"), nn.Sigmoid())
         self.out = ConvBNReLU(high_channels, out_channels, 3)
 
     def forward(self, low: Tensor, high: Tensor) -> Tensor:

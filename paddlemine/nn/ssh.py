@@ -3,7 +3,7 @@
 import paddle
 from paddle import Tensor, nn
 
-from paddlemine.nn.convbn import ConvBN
+from paddlemine.nn.conv import ConvBN
 
 
 class SSH(nn.Layer):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from paddlemine.common.errors import InputError
-from paddlemine.common.text import S, Schema, read_versioned, read_yaml, write_yaml
+from paddlemine.common.text import S, Schema, check_format, read_yaml, validate, write_yaml
 from paddlemine.runtime.spec import ModelSpec, TaskName
 
 FORMAT = 1
@@ -81,7 +81,8 @@ def read_sealed(folder: Path, schema: type[S], newest: int, writer: str) -> S:
     task = str(content.get("task"))
     if task in USES and task not in get_args(schema.model_fields["task"].annotation):
         raise InputError(folder, f"it is a {task} model, which cannot be used here.", USES[task])
-    manifest = read_versioned(path, schema, newest, REMEDY)
+    check_format(path, content.get("format"), newest)
+    manifest = validate(schema, content, path, REMEDY)
     if content["checksum"] != _content_digest(content):
         raise InputError(path, "it was altered after export: its checksum does not match.", REMEDY)
     for name, digest in content["files"].items():

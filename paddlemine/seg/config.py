@@ -15,7 +15,7 @@ from paddlemine.data.dataset import Dataset
 from paddlemine.runtime.spec import ModelSpec, Preprocess, Size
 from paddlemine.seg.interface_classes import choose_interface
 from paddlemine.seg.models.base import Segmenter
-from paddlemine.seg.parts import REMEDY, WEIGHT_KEYS, build, builder, components, rehearse, without_weights
+from paddlemine.seg.parts import REMEDY, WEIGHT_KEYS, builder, components, rehearse, size_divisor, without_weights
 from paddlemine.toolkit.interface import Config, Settings
 
 
@@ -89,7 +89,7 @@ def preprocess(config: Config, where: str) -> Preprocess:
 def spec(config: Config, classes: list[str], size_hw: Size | None, where: str) -> ModelSpec:
     steps = preprocess(config, where)
     steps.size_hw = size_hw or steps.size_hw
-    divisor = getattr(build(config, where), "size_divisor", 32)
+    divisor = size_divisor(config, where)
     if any(side % divisor or side < 2 * divisor for side in steps.size_hw):
         nearest = "x".join(str(max(2, round(side / divisor)) * divisor) for side in steps.size_hw)
         cause = f"the network cannot take {steps.size_hw[0]}x{steps.size_hw[1]}"

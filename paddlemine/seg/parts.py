@@ -15,6 +15,7 @@ from paddleseg.transforms import Compose
 from paddleseg.utils import logger
 
 from paddlemine.common.errors import InputError
+from paddlemine.seg.models.base import Segmenter
 from paddlemine.toolkit.interface import Config
 
 REMEDY = "Correct the config, or the -o override."
@@ -53,6 +54,12 @@ def build(config: Config, where: str = "config.yml") -> paddle.nn.Layer:
         return builder.build_component(without_weights(config["model"]))
 
 
+def size_divisor(config: Config, where: str) -> int:
+    with _blaming("model", where):
+        maker = builder.load_component_class(config["model"]["type"])
+        return getattr(maker, "size_divisor", Segmenter.size_divisor)(config["model"])
+
+
 @dataclass
 class Parts:
     optimizer: Any
@@ -83,7 +90,7 @@ def rehearse(config: Config, size_hw: tuple[int, int], where: str) -> None:
         parts.transforms(
             {"img": np.zeros((*size_hw, 3), np.uint8), "label": np.zeros(size_hw, np.uint8), "gt_fields": ["label"]}
         )
-    side = 2 * getattr(network, "size_divisor", 32)
+    side = 2 * size_divisor(config, where)
     with _blaming("model", where), paddle.no_grad():
         heads = len(network(paddle.zeros([2, 3, side, side])))
     if heads != len(parts.losses["types"]):

@@ -10,20 +10,20 @@ import numpy as np
 
 import paddlemine
 from paddlemine.common.atomic import check_target, staged_folder
-from paddlemine.common.console import say, track, warn
+from paddlemine.common.console import say, warn
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import read_image
 from paddlemine.common.machine import version_of
 from paddlemine.data.dataset import Dataset
 from paddlemine.data.importer import open_dataset
-from paddlemine.runtime.backends import CHOICES, Choice
+from paddlemine.runtime.backends import CHOICES
 from paddlemine.runtime.bundle import FAST, MARKER, STOCK, Manifest, PrecisionRecord, write_manifest
-from paddlemine.runtime.model import Model
 from paddlemine.runtime.probes import write_probes
 from paddlemine.runtime.spec import ModelSpec, Size
 from paddlemine.runtime.task import task_for
-from paddlemine.workflow.convert import INT8_TRIES, write_int8, write_onnx
-from paddlemine.workflow.proof import MAX_HEADLINE_LOSS, check_agreement, check_float_models, try_precision
+from paddlemine.workflow.admission import MAX_HEADLINE_LOSS, Admission
+from paddlemine.workflow.convert import write_onnx
+from paddlemine.workflow.proof import check_agreement, check_float_models
 from paddlemine.workflow.run import Run
 from paddlemine.workflow.toolkits import use_device
 
@@ -87,30 +87,13 @@ def _prove_float_models(run: Run, network: Any, spec: ModelSpec, data: Dataset, 
 
 
 def _score_precisions(spec: ModelSpec, data: Dataset, folder: Path, float_error: float) -> dict[str, PrecisionRecord]:
-    """Also settles `spec.postprocess`, at which the reduced precisions are then judged."""
-
-    def validation(precision: str) -> Iterator[tuple[np.ndarray, Any]]:
-        return track(data.labelled_frames("val", spec.classes), f"Scoring {precision}", data.splits["val"])
-
-    metric, fp32 = task_for(spec.task).HEADLINE, Choice("openvino", "fp32", "cpu")
-    reference = Model(spec, fp32.open(folder), fp32)
-    full = reference.score(validation("fp32"))
-    if (settled := full.postprocess()) != spec.postprocess:
-        spec.postprocess = settled
-        full = reference.score(validation("fp32"))
-    records = {"fp32": PrecisionRecord(score=full.scores()[metric] or 0.0, admitted=True, probe_error=float_error)}
-    say(f"fp32: {metric} {records['fp32'].score:.4f} on {data.splits['val']} validation frames")
+    admission = Admission(spec, data, folder)
+    records = {"fp32": PrecisionRecord(score=admission.full_score, admitted=True, probe_error=float_error)}
     calibration = [spec.preprocess(frame) for frame in _spread(data, "train", CALIBRATION_FRAMES)]
     for choice in CHOICES:
-        if choice.precision in records or choice.backend == "tensorrt" or not choice.available():
-            continue
-        for attempt in INT8_TRIES if choice.precision == "int8" else [None]:
-            if attempt:
-                say(f"Calibrating INT8 on {len(calibration)} training frames{attempt.description}")
-                write_int8(folder, calibration, attempt)
-            records[choice.precision] = try_precision(folder, choice, reference, full, validation)
-            if records[choice.precision].admitted:
-                break
+        if choice.precision not in records and choice.backend != "tensorrt" and choice.available():
+            is_int8 = choice.precision == "int8"  # the others run the float models as they are
+            records[choice.precision] = admission.quantise(choice, calibration) if is_int8 else admission.judge(choice)
     return records
 
 

@@ -17,6 +17,7 @@ from paddlemine.common.console import console, say
 from paddlemine.common.errors import InputError, PaddlemineError
 from paddlemine.common.text import write_yaml
 from paddlemine.common.video import is_url
+from paddlemine.data.dataset import Dataset
 from paddlemine.data.importer import open_dataset
 from paddlemine.runtime.spec import Size
 from paddlemine.runtime.task import task_for
@@ -111,11 +112,11 @@ def _check_same(run: Run, request: Request) -> None:
         raise InputError(run.folder, cause, "Pass the first --data, or start a new run with --pretrained.")
 
 
-def _fit(run: Run, network: Any, device: str, rank: int) -> None:
+def _fit(run: Run, data: Dataset, network: Any, device: str, rank: int) -> None:
     from paddlemine.toolkit.job import Job
 
     device, seed = use_device(device), run.file.request.get("seed") or 0
-    data, spec = open_dataset(run.data, run.file.task, run.folder / DATA), run.spec()
+    spec = run.spec()
     if data.classes != spec.classes:
         raise InputError(run.data, "its classes changed since the run began.", "Start a new run.")
     if rank == 0:
@@ -202,5 +203,7 @@ def train(
             return out
         if rank == 0:
             stack.enter_context(_exclusive(folder))
-        _fit(run, network, device, rank)
+        # A new run's dataset has just been verified.
+        dataset = open_dataset(run.data, run.file.task, run.folder / DATA) if resuming else Dataset(run.data)
+        _fit(run, dataset, network, device, rank)
     return out

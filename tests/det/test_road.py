@@ -1,8 +1,5 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import cv2
 import numpy as np
@@ -99,27 +96,10 @@ def test_a_loss_that_turns_nan_stops_the_run_and_keeps_the_last_good_weights(eig
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="Paddle's launcher needs Linux")
-def test_two_processes_train_one_model_through_a_frozen_stage(eight, overfit_run, tmp_path):
-    script = tmp_path / "train.py"
-    script.write_text(
-        "import numpy, paddlemine.cli, paddlemine.toolkit.job as job\n"
-        "def step(self, step, loss):\n"
-        "    weight = self.network.backbone.body.stem[1].conv.weight.numpy()\n"
-        "    numpy.savez(f'rank{self.rank}', loss=loss, weight=weight)\n"
-        "job.Job.step = step\n"
-        "paddlemine.cli.main()\n",
-        encoding="utf-8",
-    )
-    launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node", "2", "--host", "127.0.0.1"]
+def test_two_processes_train_one_model_through_a_frozen_stage(train_in_two_processes, eight, overfit_run, tmp_path):
     options = ["obstacle/edge", "--data", eight, "--out", "run", "--size", "64x64", "--epochs", "2", "--device", "cpu"]
     frozen = ["--pretrained", Checkpoints(overfit_run).best_weights, "-o", "ObstacleYOLO.frozen_epochs=50"]
-    environment = {**os.environ, "PADDLE_DISTRI_BACKEND": "gloo", "OMP_NUM_THREADS": "1"}
-    subprocess.run(
-        [*launch, script, "train", *options, *frozen], cwd=tmp_path, env=environment, check=True, timeout=900
-    )
-    first, second = (np.load(tmp_path / f"rank{rank}.npz") for rank in range(2))
-    assert first["loss"] != second["loss"] and (first["weight"] == second["weight"]).all()
+    train_in_two_processes("backbone.body.stem.1.conv.weight", *options, *frozen)
     assert Checkpoints(tmp_path / "run").latest().step == 2
 
 

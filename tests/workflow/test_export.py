@@ -12,8 +12,8 @@ from paddlemine.runtime.backends.openvino_cpu import read_model
 from paddlemine.runtime.bundle import read_manifest
 from paddlemine.toolkit.config import shipped_names
 from paddlemine.workflow import export as exporting
+from paddlemine.workflow.admission import refusal
 from paddlemine.workflow.evaluate import evaluate
-from paddlemine.workflow.proof import refusal
 from paddlemine.workflow.train import train
 
 PRESETS = [f"{recipe}/{preset}" for recipe in RECIPES for preset in ("paper", "edge")]
@@ -43,9 +43,12 @@ def test_every_shipped_config_trains_exports_and_equals_its_network(name, scenes
 @pytest.mark.parametrize(
     "size_hw", [(384, 640), *(pytest.param(size, marks=pytest.mark.slow) for size in [(736, 1280), (1088, 1920)])]
 )
-def test_float_back_ends_agree_at_camera_sizes(belt_run, tmp_path, float_only, size_hw, capsys):
+def test_float_back_ends_agree_at_camera_sizes(belt_run, tmp_path, float_only, size_hw, capfd):
     assert exporting.export(belt_run, tmp_path / "bundle", size_hw=size_hw).preprocess.size_hw == size_hw
-    assert capsys.readouterr().err.count("agrees on") == 3
+    model = paddlemine.load(tmp_path / "bundle", "paddle", device="cpu")
+    model.lanes(2)[1](scene(0)[0])
+    out, err = capfd.readouterr()
+    assert err.count("agrees on") == 3 and "ReduceMean" not in out + err  # a line that Paddle's C++ prints
 
 
 def test_a_conversion_with_wrong_values_fails_the_export(belt_run, tmp_path, monkeypatch):

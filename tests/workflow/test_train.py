@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -133,6 +132,18 @@ def test_a_batch_of_one_or_larger_than_the_dataset_trains(train, run, batch):
     assert Checkpoints(run).latest().step == 2
 
 
+def test_a_start_verifies_each_split_once_and_builds_two_networks(command, belt_run, run, monkeypatch):
+    from paddlemine.data.dataset import Dataset
+    from paddlemine.seg.models import BeltSeg
+
+    calls, verify = [], Dataset.verify
+    monkeypatch.setattr(Dataset, "verify", lambda self, split: (calls.append(split), verify(self, split)))
+    monkeypatch.setattr(BeltSeg, "start_from", lambda *_: calls.append("build"))
+    options = ["train", "belt/edge", "--data", belt_run / "data", "--out", run, *SMALL, "-o", "iters=1"]
+    assert command(*options).status == 0 and calls == ["train", "val", "build", "build"]  # the rehearsal, and the start
+    assert command(*options, "--resume").status == 0 and calls[4:] == ["train", "val", "build"]
+
+
 def test_the_same_seed_gives_the_same_weights(train, run):
     heads = []
     for seed in (1, 1, 2):
@@ -175,25 +186,9 @@ def test_resume_after_a_kill(train, data, run):
     assert train("--resume").status == 0 and Checkpoints(run).latest() == after
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Paddle's launcher needs Linux")
-def test_two_processes_train_one_model_and_write_one_run(data, run, tmp_path):
-    script = tmp_path / "train.py"
-    script.write_text(
-        "import os, numpy, paddlemine.cli, paddlemine.toolkit.job as job\n"
-        "report = job.Job.step\n"
-        "def step(self, step, loss):\n"
-        "    report(self, step, loss)\n"
-        "    numpy.savez(f'rank{self.rank}', loss=loss, weight=self.network.backbone.layer2[0].conv1.weight.numpy())\n"
-        "job.Job.step = step\n"
-        "paddlemine.cli.main()\n",
-        encoding="utf-8",
-    )
-    launch = [sys.executable, "-m", "paddle.distributed.launch", "--nproc_per_node", "2", "--host", "127.0.0.1"]
+def test_two_processes_train_one_model_and_write_one_run(train_in_two_processes, data, run):
     options = ["belt/edge", "--data", data, "--out", run, *SMALL, "--batch-size", "2", "--epochs", "2"]
-    environment = {**os.environ, "PADDLE_DISTRI_BACKEND": "gloo", "OMP_NUM_THREADS": "1"}
-    subprocess.run([*launch, script, "train", *options], cwd=tmp_path, env=environment, check=True, timeout=600)
-    first, second = (np.load(tmp_path / f"rank{rank}.npz") for rank in range(2))
-    assert first["loss"] != second["loss"] and (first["weight"] == second["weight"]).all()
+    train_in_two_processes("backbone.layer2.0.conv1.weight", *options)
     assert Checkpoints(run).latest().step == 6 and len(list(run.glob("vdlrecords*"))) == 1
 
 

@@ -3,17 +3,23 @@
 import contextlib
 import json
 import locale
+import os
 import shutil
+import sys
 import tempfile
+import threading
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from paddlemine.common.console import stdout_into
 from paddlemine.common.machine import cores, nvidia_smi, tune_paddle
 from paddlemine.runtime.backends import BATCH, Choice
 from paddlemine.runtime.bundle import FAST, PROBES, STOCK
+
+_diverting = threading.Lock()
 
 
 def _library() -> Any:
@@ -55,9 +61,17 @@ def _run(predictor: Any, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
     return [predictor.get_output_handle(name).copy_to_cpu() for name in predictor.get_output_names()]
 
 
+def _run_first(predictor: Any, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
+    """In a graph's first run on the CPU, Paddle prints a debugging line for each mean, and has no switch for it."""
+    if sys.stdout is None:  # a program without a console
+        return _run(predictor, inputs)
+    with _diverting, Path(os.devnull).open("wb") as sink, stdout_into(sink.fileno()):
+        return _run(predictor, inputs)
+
+
 def run_stock_model(folder: Path, inputs: dict[str, np.ndarray]) -> list[np.ndarray]:
     """Run the bundle's stock model once on the CPU, with its inputs by name."""
-    return _run(_predictor(folder / STOCK, "fp32", "cpu", cores()), inputs)
+    return _run_first(_predictor(folder / STOCK, "fp32", "cpu", cores()), inputs)
 
 
 def _convert_to_tensorrt(folder: Path, scratch: Path, precision: str) -> Path:
@@ -90,6 +104,8 @@ class Engine:
         self._predictor = _predictor(prefix, precision, choice.device, threads)
         (self._name,) = self._predictor.get_input_names()
         self.batch = BATCH if choice.backend == "paddle" and has_free_batch(folder) else 1
+        self._run = _run_first if choice.device == "cpu" else _run
 
     def __call__(self, pixels: np.ndarray) -> list[np.ndarray]:
-        return _run(self._predictor, {self._name: pixels})
+        run, self._run = self._run, _run
+        return run(self._predictor, {self._name: pixels})

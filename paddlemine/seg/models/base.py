@@ -1,5 +1,8 @@
 """What our segmenters share: coarse logits for the runtime, and transfer of the encoder."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from paddle import Tensor, nn
 
 from paddlemine.nn.conv import ConvBNReLU
@@ -31,7 +34,10 @@ class Head(nn.Sequential):
 class Segmenter(nn.Layer):
     """A subclass gives `logits`. With `coarse_training`, the losses get them as they are, which our own can take."""
 
-    size_divisor = 32
+    @classmethod
+    def size_divisor(cls, settings: Mapping[str, Any]) -> int:
+        """What each side of the input must divide by, for a network built with `settings`."""
+        return 32
 
     def __init__(self, coarse_training: bool) -> None:
         super().__init__()

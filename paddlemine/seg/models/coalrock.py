@@ -1,6 +1,7 @@
 """The coal/rock segmenter: a U-Net whose encoder has recurrent convolutions and CBAM."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import paddle
 from paddle import Tensor, nn
@@ -11,6 +12,8 @@ from paddlemine.nn.muon import as_output
 from paddlemine.nn.rcl import RCL
 from paddlemine.nn.resnet import Adapting, Arrays
 from paddlemine.seg.models.base import Segmenter
+
+PAPER_WIDTHS = (64, 128, 256, 512, 1024)
 
 
 def _double_conv(in_channels: int, channels: int) -> nn.Layer:
@@ -65,7 +68,7 @@ class RCLUNet(Segmenter):
     def __init__(
         self,
         num_classes: int,
-        widths: Sequence[int] = (64, 128, 256, 512, 1024),
+        widths: Sequence[int] = PAPER_WIDTHS,
         stem: Sequence[int] = (),
         rcl: bool = True,
         cbam: bool = True,
@@ -74,11 +77,14 @@ class RCLUNet(Segmenter):
         encoder_weights: str | None = None,
     ) -> None:
         super().__init__(coarse_training)
-        self.size_divisor = 2 ** (len(stem) + len(widths) - 1)
         self.backbone = _Encoder(stem, widths, rcl, cbam, cbam_kernel)
         self.decoder = nn.LayerList([_Up(widths[index + 1], width) for index, width in enumerate(widths[:-1])])
         self.head = as_output(nn.Conv2D(widths[0], num_classes, 1))
         self.start_from(encoder_weights)
+
+    @classmethod
+    def size_divisor(cls, settings: Mapping[str, Any]) -> int:
+        return 2 ** (len(settings.get("stem", ())) + len(settings.get("widths", PAPER_WIDTHS)) - 1)
 
     def logits(self, x: Tensor) -> list[Tensor]:
         maps = self.backbone(x)

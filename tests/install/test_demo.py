@@ -11,15 +11,15 @@ import pytest
 
 from paddlemine.common.video import VideoReader
 from paddlemine.data.scenes import RECIPES
+from paddlemine.install.demo import demo
 from paddlemine.runtime.task import task_for
-from paddlemine.workflow.demo import demo
 
 ROAD = r"""
 import importlib, locale, pathlib, sys
 sys.addaudithook(lambda event, arguments: event in ("socket.connect", "socket.getaddrinfo", "socket.sendto")
                  and print("CONNECTION", event, arguments))
 import paddlemine
-from paddlemine.workflow.demo import demo
+from paddlemine.install.demo import demo
 recipe, out = sys.argv[1], pathlib.Path("\u4e00\u53f7 \u76ae\u5e26").absolute()
 scenes = importlib.import_module("paddlemine.data.scenes." + recipe)
 scenes.CLASSES = ["\u7c7b " + name for name in scenes.CLASSES]
