@@ -62,9 +62,11 @@ def caption_height(canvas: np.ndarray) -> int:
     return max(14, min(canvas.shape[:2]) // 28)
 
 
-def caption(canvas: np.ndarray, text: str, xy: tuple[int, int], background: Colour) -> None:
+def caption(canvas: np.ndarray, text: str, xy: tuple[int, int], background: Colour, height: int = 0) -> None:
     """Draw one line with its top left corner at `xy`, moved inside the canvas if need be."""
-    tile = _tile(" ".join(text.split()), background, caption_height(canvas))[: canvas.shape[0], : canvas.shape[1]]
+    tile = _tile(" ".join(text.split()), background, height or caption_height(canvas))[
+        : canvas.shape[0], : canvas.shape[1]
+    ]
     x = min(max(xy[0], 0), canvas.shape[1] - tile.shape[1])
     y = min(max(xy[1], 0), canvas.shape[0] - tile.shape[0])
     canvas[y : y + tile.shape[0], x : x + tile.shape[1]] = tile

@@ -1,10 +1,8 @@
 """Running a bundle over a picture, a folder, a video or a stream, and writing what it finds."""
 
 import contextlib
-import json
 import os
 import sys
-from collections import Counter
 from collections.abc import Generator
 from dataclasses import dataclass
 from operator import itemgetter
@@ -13,13 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from paddlemine.common.console import say, track, warn
+from paddlemine.common.console import say, track
 from paddlemine.common.errors import InputError
-from paddlemine.common.images import IMAGE_SUFFIXES, encode_image, read_image
+from paddlemine.common.images import IMAGE_SUFFIXES, encode_image
 from paddlemine.common.video import VideoReader, VideoWriter, is_url
 from paddlemine.runtime.model import Model
 from paddlemine.workflow.pipeline import through
-from paddlemine.workflow.predict_files import RESULTS, new_file, pictures_in, prepare, write_draft
+from paddlemine.workflow.predict_files import (
+    namer,
+    new_file,
+    pictures_in,
+    prepare,
+    read_or_error,
+    unread_line,
+    write_draft,
+    write_results,
+)
 
 
 @dataclass(frozen=True)
@@ -41,13 +48,6 @@ class _Finished:
         return {**self.line, "mask": f"masks/{name}.png"}
 
 
-def _read_or_error(path: Path) -> np.ndarray | InputError:
-    try:
-        return read_image(path)
-    except InputError as error:
-        return error
-
-
 def _images(
     model: Model, paths: list[Path], root: Path, out: Path, draw: bool, masks: bool, labelme: bool
 ) -> Generator[dict[str, Any], None, None]:
@@ -56,18 +56,14 @@ def _images(
             return path, frame, None, None
         return path, frame, _Finished.of(result, masks), draw and encode_image(".jpg", result.draw(frame))
 
-    stems = Counter(str(path.with_suffix("")).lower() for path in paths)
-    kept = 0
-    results = through(model, paths, len(paths), _read_or_error, finish)
+    name_of, kept = namer(paths, root), 0
+    results = through(model, paths, len(paths), read_or_error, finish)
     for path, frame, finished, overlay in track(results, "Predicting", len(paths)):
-        relative = path.relative_to(root)
         if finished is None:
-            warn(f"{path}: {frame.cause}")
-            yield {"source": relative.as_posix(), "error": frame.cause}
+            yield unread_line(path, root, frame)
             continue
-        # a.jpg and a.png must not share their outputs.
-        name = (relative if stems[str(path.with_suffix("")).lower()] > 1 else relative.with_suffix("")).as_posix()
-        line = {"source": relative.as_posix(), **finished.write(out, name)}
+        name = name_of(path)
+        line = {"source": path.relative_to(root).as_posix(), **finished.write(out, name)}
         if draw:
             line["overlay"] = f"overlays/{name}.jpg"
             new_file(out, line["overlay"]).write_bytes(overlay)
@@ -123,13 +119,6 @@ def predict(
     else:
         lines = _video(model, VideoReader(source), out, draw, masks)
     prepare(out, [] if is_url(source) else [path], force)
-    count = failed = 0
-    with contextlib.closing(lines), (out / RESULTS).open("w", encoding="utf-8", buffering=1) as file:
-        for line in lines:
-            file.write(json.dumps(line, ensure_ascii=False) + "\n")
-            count, failed = count + 1, failed + ("error" in line)
-    if failed:
-        cause = f"{failed} of {count} pictures could not be read. The others' results are in {out}."
-        raise InputError(source, cause, "Copy those named above again, or remove them.")
+    count = write_results(lines, out, source)
     say(f"{count} frames, with {model.choice}. Results: {out}")
     return count

@@ -5,14 +5,17 @@ import filecmp
 import json
 import shutil
 import zlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from paddlemine.common.atomic import check_target
 from paddlemine.common.console import warn
 from paddlemine.common.errors import InputError
-from paddlemine.common.images import list_images
+from paddlemine.common.images import list_images, read_image
 from paddlemine.data.dataset import MARKER as DATASET
 
 RESULTS = "results.jsonl"
@@ -34,6 +37,43 @@ def pictures_in(folder: Path, out: Path) -> list[Path]:
     return paths
 
 
+def read_or_error(path: Path) -> np.ndarray | InputError:
+    try:
+        return read_image(path)
+    except InputError as error:
+        return error
+
+
+def unread_line(path: Path, root: Path, error: InputError) -> dict[str, Any]:
+    """Name a picture that could not be read, and give its line."""
+    warn(f"{path}: {error.cause}")
+    return {"source": path.relative_to(root).as_posix(), "error": error.cause}
+
+
+def namer(paths: Sequence[Path], root: Path) -> Callable[[Path], str]:
+    """Gives the name of a picture's outputs. a.jpg and a.png must not share theirs, so they keep their suffixes."""
+    stems = Counter(str(path.with_suffix("")).lower() for path in paths)
+
+    def name(path: Path) -> str:
+        stem = path.with_suffix("")
+        return (path if stems[str(stem).lower()] > 1 else stem).relative_to(root).as_posix()
+
+    return name
+
+
+def write_results(lines: Generator[dict[str, Any], None, None], out: Path, source: object) -> int:
+    """Returns how many lines it wrote. Unreadable pictures raise at the end."""
+    count = failed = 0
+    with contextlib.closing(lines), (out / RESULTS).open("w", encoding="utf-8", buffering=1) as file:
+        for line in lines:
+            file.write(json.dumps(line, ensure_ascii=False) + "\n")
+            count, failed = count + 1, failed + ("error" in line)
+    if failed:
+        cause = f"{failed} of {count} pictures could not be read. The others' results are in {out}."
+        raise InputError(source, cause, "Copy those named above again, or remove them.")
+    return count
+
+
 def prepare(out: Path, inputs: Sequence[Path], force: bool) -> None:
     """Remove the files that an earlier call lists as its own, and no others."""
     if not (out / "labelme").is_dir() or any(path.name != "labelme" for path in out.iterdir()):
@@ -41,7 +81,8 @@ def prepare(out: Path, inputs: Sequence[Path], force: bool) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with contextlib.suppress(FileNotFoundError, ValueError), (out / RESULTS).open(encoding="utf-8") as file:
         for line in map(json.loads, file):  # a kill can cut the last line short
-            for path in (out / line[key] for key in FILE_KEYS if key in line):
+            entries = [line, *line.get("maps", ())]  # `explain` has an entry for each heat map
+            for path in (out / entry[key] for entry in entries for key in FILE_KEYS if key in entry):
                 if path.resolve().is_relative_to(out.resolve()):
                     path.unlink(missing_ok=True)
                     with contextlib.suppress(OSError):

@@ -53,6 +53,7 @@ class Detections:
     class_ids: np.ndarray  # int64 (N,)
     classes: Sequence[str]
     thresholds: np.ndarray  # for each class, the score that its boxes had to reach
+    priors: np.ndarray | None = None  # int64 (N,): where in the raw output each box came from
 
     def draw(self, frame: np.ndarray) -> np.ndarray:
         return draw_boxes(frame, self.xyxy, self.class_ids, self.classes, self.scores)
@@ -113,7 +114,7 @@ def find_boxes(
     rows, class_ids = np.nonzero(kept)
     best = np.argsort(-scores[rows, class_ids], kind="stable")[: post.max_boxes]
     rows, class_ids = rows[best], class_ids[best]
-    return Detections(xyxy[rows], scores[rows, class_ids], class_ids, spec.classes, thresholds)
+    return Detections(xyxy[rows], scores[rows, class_ids], class_ids, spec.classes, thresholds, places[rows])
 
 
 def decode(outputs: list[np.ndarray], frame_hw: Size, spec: ModelSpec) -> Detections:
