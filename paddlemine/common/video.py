@@ -1,8 +1,10 @@
 """Reading video files and streams, and writing H.264, with PyAV."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import Self, cast
@@ -28,9 +30,20 @@ def without_secrets(source: object) -> str:
     return re.sub(r"(?<=://).*@|\?.*", "", str(source)) if is_url(source) else str(source)
 
 
-def to_bgr(frame: av.VideoFrame, converter: VideoReformatter) -> np.ndarray:
-    """A stream keeps one `converter`, since each frame's own would set up its tables and threads again."""
-    return converter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+def _codec_threads() -> int:
+    """More would only take turns with the network, and each costs some work of its own."""
+    return max(1, cores() // 2)
+
+
+class Converter(threading.local):
+    """A stream's decoded frames to upright BGR, in any thread. A frame's own converter sets up its tables anew."""
+
+    def __init__(self) -> None:
+        self._reformatter = VideoReformatter()
+
+    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+        pixels = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
 
 
 class VideoReader:
@@ -48,6 +61,7 @@ class VideoReader:
             raise self._error("it holds no video.")
         self._stream = self._container.streams.video[0]
         self._stream.codec_context.thread_type = "AUTO"
+        self._stream.codec_context.thread_count = _codec_threads()
         rate = self._stream.guessed_rate or self._stream.average_rate or Fraction(25)
         self.rate = Fraction(rate.numerator, rate.denominator)
         self.frames: int | None = self._stream.frames or None
@@ -59,15 +73,15 @@ class VideoReader:
         self._container.close()
 
     def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
-        return ((seconds, frame) for _, seconds, frame in self.select(lambda _: True))
+        return ((seconds, pixels()) for seconds, pixels in self.decoded())
 
     def select(self, wanted: Callable[[int], bool]) -> Iterator[tuple[int, float, np.ndarray]]:
-        """The index, seconds and pixels of the `wanted` frames. The others are not converted to BGR."""
-        return self.timed(lambda index, _: wanted(index))
+        """The index, seconds and pixels of the `wanted` frames."""
+        return ((index, seconds, pixels()) for index, (seconds, pixels) in enumerate(self.decoded()) if wanted(index))
 
-    def timed(self, wanted: Callable[[int, float], bool]) -> Iterator[tuple[int, float, np.ndarray]]:
-        """As `select`, for a choice that needs a frame's seconds as well as its index."""
-        count, start, end, converter = 0, None, 0.0, VideoReformatter()
+    def decoded(self) -> Iterator[tuple[float, Callable[[], np.ndarray]]]:
+        """Each frame's seconds, and a call that gives its pixels: to be skipped, or made in another thread."""
+        count, start, end, to_bgr = 0, None, 0.0, Converter()
         # Matroska just stops where it was cut, so compare with the length that its header states.
         stated = (self._container.duration or 0) / av.time_base if "matroska" in self._container.format.name else 0
         with self._container:
@@ -82,9 +96,7 @@ class VideoReader:
                     for frame in self._stream.decode(cast("av.Packet[av.VideoStream]", packet)):
                         seconds = float(count / self.rate) if frame.time is None else frame.time
                         start = seconds if start is None else start
-                        if wanted(count, seconds - start):
-                            upright = np.rot90(to_bgr(frame, converter), round(frame.rotation / 90))
-                            yield count, seconds - start, np.ascontiguousarray(upright)
+                        yield seconds - start, partial(to_bgr, frame)
                         count += 1
             except av.FFmpegError as error:
                 raise self._error(f"the video breaks off after {count} frames ({error.strerror}).") from None
@@ -95,16 +107,20 @@ class VideoReader:
 
 
 class VideoWriter:
-    """An H.264 `.mp4` that browsers play. The first frame sets the size."""
+    """An H.264 `.mp4` that browsers play. The first frame sets the size.
 
-    def __init__(self, path: Path, rate: Fraction | int) -> None:
+    A `draft` has a fixed quantiser, which encodes faster and drops the sensor's noise.
+    """
+
+    def __init__(self, path: Path, rate: Fraction | int, *, draft: bool = False) -> None:
         self._file = path.open("wb")
         self._container = av.open(self._file, "w", format="mp4")
-        self._stream = self._container.add_stream("libx264", rate, {"preset": "ultrafast", "crf": "25"})
+        quality = {"qp": "27"} if draft else {"crf": "25"}
+        self._stream = self._container.add_stream("libx264", rate, {"preset": "ultrafast", **quality})
         self._codec = self._stream.codec_context
         self._codec.time_base = CLOCK
         self._codec.colorspace = Colorspace.ITU601  # OpenCV's; without the tag, players take HD for BT.709
-        self._codec.thread_count = max(1, cores() // 2)  # more would only take turns with decoding and the network
+        self._codec.thread_count = _codec_threads()
         self._pts = -1
 
     def write(self, seconds: float, frame: np.ndarray) -> None:

@@ -15,11 +15,10 @@ from typing import Any
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import MAX_PIXELS
-from paddlemine.common.video import VideoReader, is_url, to_bgr
+from paddlemine.common.video import Converter, VideoReader, is_url
 from paddlemine.monitor.site import Camera
 
 OPEN_S, READ_S, RETRY_S = 8.0, 3.0, 1.0
@@ -57,21 +56,15 @@ def _reason(error: Exception) -> str:
 def file_frames(camera: Camera) -> Iterator[tuple[float, np.ndarray]]:
     """The frames to analyse, by the file's own timestamps. Raises `InputError` where the file is damaged."""
     due = last = shift = 0.0
-
-    def wanted(_: int, seconds: float) -> bool:
-        nonlocal due, last, shift
-        if seconds + shift < last:  # recordings that were joined start their clocks again
-            shift = last - seconds + 1 / float(reader.rate)
-        last = seconds + shift
-        if last < due - 1e-3:
-            return False
-        due = (math.floor(last * camera.fps + 0.1) + 1) / camera.fps
-        return True
-
     try:
         with closing(VideoReader(Path(camera.source.get_secret_value()))) as reader:
-            for _, _, frame in reader.timed(wanted):
-                yield round(last, 6), frame
+            for seconds, pixels in reader.decoded():
+                if seconds + shift < last:  # recordings that were joined start their clocks again
+                    shift = last - seconds + 1 / float(reader.rate)
+                last = seconds + shift
+                if last >= due - 1e-3:
+                    due = (math.floor(last * camera.fps + 0.1) + 1) / camera.fps
+                    yield round(last, 6), pixels()
     except InputError as error:
         raise InputError(camera.shown_source, error.cause, error.remedy) from None
 
@@ -130,7 +123,7 @@ def _receive(container: Any, packets: "queue.SimpleQueue[Any]", done: threading.
 
 
 def _decode(decoder: Any, packets: "queue.SimpleQueue[Any]") -> Iterator[Frame]:
-    converter, whole, seen = VideoReformatter(), False, time.monotonic()
+    to_bgr, whole, seen = Converter(), False, time.monotonic()
 
     for arrived, packet in (packets.get() for _ in itertools.count()):
         if isinstance(packet, str):
@@ -146,7 +139,7 @@ def _decode(decoder: Any, packets: "queue.SimpleQueue[Any]") -> Iterator[Frame]:
             for frame in frames:
                 if not frame.is_corrupt:
                     seen = arrived
-                    yield Frame(arrived, partial(to_bgr, frame, converter))
+                    yield Frame(arrived, partial(to_bgr, frame))
         if arrived - seen > NO_PICTURE_S:
             raise SourceError("the stream holds no picture that can be decoded")
 

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,9 @@ class Model:
         wait for each other, which gives more frames a second than one engine on all cores."""
         if self.device != "cpu" or self._bundle is None or count == 1:
             return [self] * count
-        return [Model(self.spec, self.choice.open(self._bundle, 1), self.choice) for _ in range(count)]
+        with ThreadPoolExecutor(count) as pool:
+            engines = pool.map(self.choice.open, [self._bundle] * count, [1] * count)
+            return [Model(self.spec, engine, self.choice) for engine in engines]
 
     def outputs(self, frame: np.ndarray) -> list[np.ndarray]:
         """The network's raw outputs for a frame of any size."""

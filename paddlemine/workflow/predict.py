@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Generator
 from dataclasses import dataclass
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -78,13 +77,16 @@ def _images(
 def _video(
     model: Model, video: VideoReader, out: Path, draw: bool, masks: bool
 ) -> Generator[dict[str, Any], None, None]:
-    def finish(item: tuple[float, np.ndarray], frame: np.ndarray, result: Any) -> tuple[Any, ...]:
+    def finish(item: tuple[float, Any], frame: np.ndarray, result: Any) -> tuple[Any, ...]:
         return item[0], _Finished.of(result, masks), result.draw(frame) if draw else None
 
     live = is_url(video.name)
     drawn = {"overlay": f"{'stream' if live else Path(video.name).stem}.mp4"} if draw else {}
-    results = through(model, video, None if live else video.frames or sys.maxsize, itemgetter(1), finish)
-    with VideoWriter(new_file(out, drawn["overlay"]), video.rate) if draw else contextlib.nullcontext() as writer:
+    results = through(
+        model, video.decoded(), None if live else video.frames or sys.maxsize, lambda item: item[1](), finish
+    )
+    writer = VideoWriter(new_file(out, drawn["overlay"]), video.rate, draft=True) if draw else None
+    with writer or contextlib.nullcontext():
         for index, (seconds, finished, overlay) in enumerate(track(results, "Predicting", video.frames)):
             if writer:
                 writer.write(seconds, overlay)
