@@ -14,7 +14,7 @@ from paddlemine.clas.deploy import save_stock, stock_agreement
 from paddlemine.clas.flownet import FlowNet
 from paddlemine.common.console import say
 from paddlemine.toolkit import weights
-from paddlemine.toolkit.interface import Config
+from paddlemine.toolkit.interface import Config, Schedule
 from paddlemine.toolkit.job import Job
 
 __all__ = ["fill", "save_stock", "spec", "stock_agreement"]
@@ -46,6 +46,11 @@ def train(job: Job) -> None:
     with paddle.utils.unique_name.guard(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "To copy construct|There are some unused values")  # about Paddle's own code
         trainer.train(job, config, preprocess(config, None, "config"))
+
+
+def schedule(config: Config) -> Schedule:
+    settings = parse(config).Global
+    return Schedule(settings.epochs, -(-settings.epochs // settings.eval_interval))
 
 
 def raw_outputs(network: Layer) -> Callable[[Tensor], list[Tensor]]:

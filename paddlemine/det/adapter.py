@@ -16,13 +16,17 @@ from paddlemine.runtime.backends.paddle_inference import run_stock_model
 from paddlemine.runtime.det.result import Detections, Postprocess, find_boxes
 from paddlemine.runtime.spec import ModelSpec
 from paddlemine.toolkit.graph import save_graph
-from paddlemine.toolkit.interface import Config
+from paddlemine.toolkit.interface import Config, Schedule
 
 __all__ = ["build", "fill", "pretrained", "spec", "train"]
 
 
 def transfer(network: nn.Layer, config: Config, source: str) -> None:
     transferring.transfer(network, source)
+
+
+def schedule(config: Config) -> Schedule:
+    return Schedule(config["epoch"], -(-config["epoch"] // config["snapshot_epoch"]))
 
 
 def raw_outputs(network: nn.Layer) -> Callable[[Tensor], list[Tensor]]:

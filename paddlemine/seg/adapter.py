@@ -15,15 +15,19 @@ from paddlemine.runtime.spec import ModelSpec
 from paddlemine.seg.config import fill, pretrained, spec
 from paddlemine.seg.models.base import transfer_encoder
 from paddlemine.seg.parts import build
-from paddlemine.seg.trainer import train
+from paddlemine.seg.trainer import checkpoint_interval, train
 from paddlemine.toolkit.graph import save_graph
-from paddlemine.toolkit.interface import Config
+from paddlemine.toolkit.interface import Config, Schedule
 
 __all__ = ["build", "fill", "pretrained", "spec", "train"]
 
 
 def transfer(network: nn.Layer, config: Config, source: str) -> None:
     transfer_encoder(network, source)
+
+
+def schedule(config: Config) -> Schedule:
+    return Schedule(None, -(-config["iters"] // checkpoint_interval(config["iters"])))
 
 
 def raw_outputs(network: nn.Layer) -> Callable[[Tensor], list[Tensor]]:

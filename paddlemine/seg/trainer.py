@@ -25,6 +25,10 @@ LOG_STEPS = 10
 SCORE_TAGS = {"miou": "mIoU", "accuracy": "Acc"}
 
 
+def checkpoint_interval(steps: int) -> int:
+    return min(max(20, math.ceil(steps / 10)), 500)
+
+
 class _Finished(Exception):
     """Leaves the loop after our last checkpoint, before its own unguarded save."""
 
@@ -33,7 +37,7 @@ class _Hooks:
     def __init__(self, job: Job, optimizer: Any, log: Any) -> None:
         self.job, self.optimizer, self.log = job, optimizer, log
         self.steps = job.config["iters"]
-        self.interval = min(max(20, math.ceil(self.steps / 10)), 500)
+        self.interval = checkpoint_interval(self.steps)
         self.step, self.loss = 0, 0.0
         self.stock_losses = loop.loss_computation
 

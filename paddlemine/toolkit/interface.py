@@ -29,6 +29,12 @@ class Settings:
     processes: int = 1
 
 
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int | None  # None where the toolkit counts steps
+    checkpoints: int  # each of which scores the validation split
+
+
 class Toolkit(Protocol):
     def fill(self, config: Config, data: Dataset, settings: Settings, where: str) -> Config:
         """The flat config of a run, which the stock tools accept: with the dataset, its classes and `settings` in it.
@@ -53,6 +59,9 @@ class Toolkit(Protocol):
 
     def train(self, job: Job) -> None:
         """Train `job.network` on the toolkit's own loop, reporting to the job."""
+
+    def schedule(self, config: Config) -> Schedule:
+        """How long `train` goes on, for an estimate of its time."""
 
     def raw_outputs(self, network: Layer) -> Callable[[Any], list[Any]]:
         """The function from normalised RGB (N, 3, H, W) to the tensors that the runtime's task decodes."""
