@@ -8,7 +8,7 @@ import paddle
 from paddle import Tensor
 from paddle.nn import Layer
 
-from paddlemine.clas import compat, networks
+from paddlemine.clas import compat, heat, networks
 from paddlemine.clas.config import fill, parse, preprocess, spec
 from paddlemine.clas.deploy import save_stock, stock_agreement
 from paddlemine.clas.flownet import FlowNet
@@ -17,7 +17,7 @@ from paddlemine.toolkit import weights
 from paddlemine.toolkit.interface import Config, Schedule
 from paddlemine.toolkit.job import Job
 
-__all__ = ["fill", "save_stock", "spec", "stock_agreement"]
+__all__ = ["fill", "heat", "save_stock", "spec", "stock_agreement"]
 
 
 def build(config: Config) -> Layer:

@@ -9,6 +9,7 @@ from paddle import Tensor, nn
 from paddle.static import InputSpec
 
 from paddlemine.common.text import write_yaml
+from paddlemine.det import heat
 from paddlemine.det import transfer as transferring
 from paddlemine.det.config import build, deploy_transforms, fill, pretrained, spec
 from paddlemine.det.trainer import train
@@ -18,7 +19,7 @@ from paddlemine.runtime.spec import ModelSpec
 from paddlemine.toolkit.graph import save_graph
 from paddlemine.toolkit.interface import Config, Schedule
 
-__all__ = ["build", "fill", "pretrained", "spec", "train"]
+__all__ = ["build", "fill", "heat", "pretrained", "spec", "train"]
 
 
 def transfer(network: nn.Layer, config: Config, source: str) -> None:

@@ -12,6 +12,7 @@ from paddlemine.common.text import write_yaml
 from paddlemine.nn.ops import adaptive_avg_pool
 from paddlemine.runtime.backends.paddle_inference import run_stock_model
 from paddlemine.runtime.spec import ModelSpec
+from paddlemine.seg import heat
 from paddlemine.seg.config import fill, pretrained, spec
 from paddlemine.seg.models.base import transfer_encoder
 from paddlemine.seg.parts import build
@@ -19,7 +20,7 @@ from paddlemine.seg.trainer import checkpoint_interval, train
 from paddlemine.toolkit.graph import save_graph
 from paddlemine.toolkit.interface import Config, Schedule
 
-__all__ = ["build", "fill", "pretrained", "spec", "train"]
+__all__ = ["build", "fill", "heat", "pretrained", "spec", "train"]
 
 
 def transfer(network: nn.Layer, config: Config, source: str) -> None:

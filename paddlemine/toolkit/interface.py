@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from paddlemine.data.dataset import Dataset
 from paddlemine.runtime.spec import ModelSpec, Size
+from paddlemine.toolkit.evidence import Heat
 
 if TYPE_CHECKING:
     from paddle.nn import Layer
@@ -36,6 +37,8 @@ class Schedule:
 
 
 class Toolkit(Protocol):
+    heat: Heat  # what `explain` asks of the task
+
     def fill(self, config: Config, data: Dataset, settings: Settings, where: str) -> Config:
         """The flat config of a run, which the stock tools accept: with the dataset, its classes and `settings` in it.
 
