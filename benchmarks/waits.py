@@ -94,15 +94,16 @@ def start() -> None:
 
 
 def our_rate(bundle: Path, source: Path, draw: str) -> float:
-    """Frames a second, from the first result to the command's end."""
+    """Frames a second, from the first result to the last write."""
     shutil.rmtree(out := scratch / "out", ignore_errors=True)
     arguments = command("predict", bundle, source, "--out", out, "--no-masks", f"--{draw}")  # the peer writes no masks
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not ((out / RESULTS).exists() and (out / RESULTS).stat().st_size):
             time.sleep(0.005)
-        took = seconds(process.wait)
+        first = time.time()
     assert process.returncode == 0, arguments
-    return ((out / RESULTS).read_bytes().count(b"\n") - 1) / took
+    last = max(path.stat().st_mtime for path in out.rglob("*"))
+    return ((out / RESULTS).read_bytes().count(b"\n") - 1) / (last - first)
 
 
 def predict() -> None:

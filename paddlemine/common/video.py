@@ -106,6 +106,16 @@ class VideoReader:
             raise self._error(f"the video breaks off at {end:.0f} of its {stated:.0f} seconds.")
 
 
+def to_picture(frame: np.ndarray) -> av.VideoFrame:
+    """A BGR frame as the encoder takes it, with even sides. Four times as fast as the encoder's own conversion."""
+    odd_height, odd_width = (side % 2 for side in frame.shape[:2])
+    if odd_height or odd_width:
+        frame = cv2.copyMakeBorder(frame, 0, odd_height, 0, odd_width, cv2.BORDER_REPLICATE)
+    picture = av.VideoFrame.from_numpy_buffer(cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
+    picture.colorspace = Colorspace.ITU601  # OpenCV's; without the tag, players take HD for BT.709
+    return picture
+
+
 class VideoWriter:
     """An H.264 `.mp4` that browsers play. The first frame sets the size.
 
@@ -119,18 +129,16 @@ class VideoWriter:
         self._stream = self._container.add_stream("libx264", rate, {"preset": "ultrafast", **quality})
         self._codec = self._stream.codec_context
         self._codec.time_base = CLOCK
-        self._codec.colorspace = Colorspace.ITU601  # OpenCV's; without the tag, players take HD for BT.709
         self._codec.thread_count = _codec_threads()
         self._pts = -1
 
     def write(self, seconds: float, frame: np.ndarray) -> None:
+        self.write_picture(seconds, to_picture(frame))
+
+    def write_picture(self, seconds: float, picture: av.VideoFrame) -> None:
         if self._pts < 0:
-            self._codec.height, self._codec.width = (side + side % 2 for side in frame.shape[:2])
-        if frame.shape[:2] != (self._codec.height, self._codec.width):
-            frame = cv2.resize(frame, (self._codec.width, self._codec.height))
-        # Four times as fast as the encoder's own conversion.
-        picture = av.VideoFrame.from_numpy_buffer(cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
-        picture.colorspace = self._codec.colorspace
+            self._codec.height, self._codec.width = picture.height, picture.width
+            self._codec.colorspace = picture.colorspace
         self._pts = max(self._pts + 1, round(seconds / CLOCK))
         picture.pts, picture.time_base = self._pts, CLOCK
         self._container.mux(self._stream.encode(picture))

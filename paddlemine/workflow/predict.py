@@ -13,7 +13,7 @@ import numpy as np
 from paddlemine.common.console import say, track
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import IMAGE_SUFFIXES, encode_image
-from paddlemine.common.video import VideoReader, VideoWriter, is_url
+from paddlemine.common.video import VideoReader, VideoWriter, is_url, to_picture
 from paddlemine.runtime.model import Model
 from paddlemine.workflow.pipeline import through
 from paddlemine.workflow.predict_files import (
@@ -78,7 +78,7 @@ def _video(
     model: Model, video: VideoReader, out: Path, draw: bool, masks: bool
 ) -> Generator[dict[str, Any], None, None]:
     def finish(item: tuple[float, Any], frame: np.ndarray, result: Any) -> tuple[Any, ...]:
-        return item[0], _Finished.of(result, masks), result.draw(frame) if draw else None
+        return item[0], _Finished.of(result, masks), to_picture(result.draw(frame)) if draw else None
 
     live = is_url(video.name)
     drawn = {"overlay": f"{'stream' if live else Path(video.name).stem}.mp4"} if draw else {}
@@ -89,7 +89,7 @@ def _video(
     with writer or contextlib.nullcontext():
         for index, (seconds, finished, overlay) in enumerate(track(results, "Predicting", video.frames)):
             if writer:
-                writer.write(seconds, overlay)
+                writer.write_picture(seconds, overlay)
             yield {
                 "source": video.name if live else Path(video.name).name,
                 "frame": index,
