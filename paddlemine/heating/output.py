@@ -9,16 +9,10 @@ import numpy as np
 from paddlemine.common.atomic import staged_file
 from paddlemine.common.console import progress
 from paddlemine.common.errors import InputError
+from paddlemine.common.spreadsheet import CSV_ENCODING, harmless
 
 CHUNK = 50_000
-# Also after a semicolon or a line break: where that is the separator, a spreadsheet starts a cell there.
-_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])(?![+-]\d+(?:[.,]\d+)?\Z)""")
 _SUSPECT = re.compile(r"\W|.*[;\t\r\n]")  # a quick test that every formula passes
-
-
-def harmless(text: str) -> str:
-    """An apostrophe before whatever a spreadsheet would run as a formula."""
-    return _FORMULA.sub("'", text)
 
 
 def _texts(values: np.ndarray) -> list[str]:
@@ -43,13 +37,12 @@ def check_out(out: Path, force: bool, inputs: list[Path]) -> None:
 
 
 def write_csv(out: Path, columns: dict[str, np.ndarray]) -> None:
-    """With a byte-order mark, without which Excel reads UTF-8 as GBK."""
     count = len(next(iter(columns.values())))
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with (
             staged_file(out) as partial,
-            partial.open("w", encoding="utf-8-sig", newline="") as file,
+            partial.open("w", encoding=CSV_ENCODING, newline="") as file,
             progress("Writing", count) as update,
         ):
             writer = csv.writer(file)

@@ -52,7 +52,7 @@ def _seed(seed: int) -> None:
 
 
 @contextlib.contextmanager
-def _exclusive(folder: Path) -> Iterator[None]:
+def exclusive(folder: Path) -> Iterator[None]:
     lock = filelock.FileLock(folder / LOCK)
     try:
         lock.acquire(blocking=False)
@@ -75,7 +75,7 @@ def _create(request: Request, settings: Settings, out: Path, device: str, force:
     if dry_run and any(out.glob("*/*.pdparams")):
         raise InputError(out, "it holds trained weights, which a dry run never replaces.", "Give --out another folder.")
     if (out / MARKER).is_file():
-        with _exclusive(out):  # --force must not pull a run from under its trainer
+        with exclusive(out):  # --force must not pull a run from under its trainer
             pass
     toolkit, network = toolkit_for(task), None
     use_device(device)
@@ -202,7 +202,7 @@ def train(
             say(f"Wrote {folder / CONFIG}")
             return out
         if rank == 0:
-            stack.enter_context(_exclusive(folder))
+            stack.enter_context(exclusive(folder))
         # A new run's dataset has just been verified.
         dataset = open_dataset(run.data, run.file.task, run.folder / DATA) if resuming else Dataset(run.data)
         _fit(run, dataset, network, device, rank)

@@ -13,8 +13,8 @@ import pytest
 import paddlemine
 from paddlemine import InputError, heating
 from paddlemine.common.errors import PaddlemineError
+from paddlemine.common.spreadsheet import harmless
 from paddlemine.heating import baselines, training
-from paddlemine.heating.output import harmless
 from paddlemine.heating.regressor import Regressor
 from tests.heating import runs
 
