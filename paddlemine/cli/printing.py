@@ -37,12 +37,45 @@ def print_table(rows: list[dict[str, Any]]) -> None:
     Console(markup=False, emoji=False, highlight=False, width=200).print(table)
 
 
+def _print_interval(intervals: dict[str, Any]) -> None:
+    [(name, ends)] = [(key, ends) for key, ends in intervals.items() if key not in ("level", "blocks", "per_class")]
+    if ends:
+        print(f" 95% interval of {name}: {ends[0]:.4f} to {ends[1]:.4f}, from {intervals['blocks']} blocks of frames")
+    else:
+        print(f" No interval for {name}: the frames are too few, or too much alike.")
+
+
+def _print_stress(stress: dict[str, Any]) -> None:
+    def row(name: str, scores: dict[str, Any]) -> dict[str, Any]:
+        found = {key: share for key, share in scores["found"].items() if share is not None and key != "background"}
+        least = min(found, key=found.__getitem__, default=None)
+        return {"effect": name, stress["headline"]: scores["score"], "loss": scores.get("loss")} | {
+            "least found": least and f"{least} {found[least]:.4f}"
+        }
+
+    for group, title in {
+        "trainable": "Simulated effects that training can use",
+        "held_out": "Held out of training",
+    }.items():
+        rows = [
+            row(name, each) for name, each in stress["effects"].items() if each["held_out"] == (group == "held_out")
+        ]
+        print(f"\n {title}: mean loss {_cell(stress['mean_loss'][group])}")
+        print_table([row("clean", stress["clean"]), *rows])
+
+
 def print_scores(scores: dict[str, Any]) -> None:
     """The plain values in one row, then a table for each group of them, such as `per_class`."""
+    scores = dict(scores)
+    intervals, stress = scores.pop("intervals", None), scores.pop("stress", None)
     print_table([{key: value for key, value in scores.items() if not isinstance(value, dict | list)}])
+    if intervals:
+        _print_interval(intervals)
     for title, group in scores.items():
         if isinstance(group, dict):
             print()
             rows = {name: row if isinstance(row, dict) else {"": row} for name, row in group.items()}
             corner = "true, taken for:" if title == "confusion" else title.removeprefix("per_") + " "
             print_table([{corner: name, **row} for name, row in rows.items()])
+    if stress:
+        _print_stress(stress)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,6 +105,13 @@ class Dataset:
         for image in coco["images"]:
             yield Sample(self.root / image["file_name"], Boxes.from_rows(rows[image["id"]]))
 
+    def original_names(self, samples: Sequence[Sample]) -> list[str]:
+        """Each picture's path in the folder that it was imported from, or else its name here."""
+        with suppress(OSError, ValueError, KeyError, TypeError), (self.root / ORIGINS).open(encoding="utf-8") as file:
+            origins = {row["image"].rpartition("/")[2]: str(row["source"]) for row in map(json.loads, file)}
+            return [origins[sample.image.name] for sample in samples]
+        return [sample.image.name for sample in samples]
+
     def verify(self, split: str) -> None:
         """A quick check for files lost or edited since the import. Of a large set, it opens only some of the masks."""
         samples = self.samples(split)
@@ -148,17 +156,23 @@ class Dataset:
 
     def labelled_frames(self, split: str, classes: Sequence[str]) -> Iterator[tuple[np.ndarray, Any]]:
         """Each frame of a split with its truth in the ids of `classes`, a model's, matched by name."""
+        return ((frame, truth) for _, frame, truth in self.labelled_samples(self.samples(split), classes))
+
+    def labelled_samples(
+        self, samples: Sequence[Sample], classes: Sequence[str]
+    ) -> Iterator[tuple[Sample, np.ndarray, Any]]:
+        """As `labelled_frames`, each after its sample. A frame that is all of a class the model lacks is left out."""
         ids = np.array([-1 if index is None else index for index in self.model_ids(classes)], np.int64)
         table = np.full(256, IGNORE, np.uint8)
         if self.task == "seg":
             table[: len(ids)] = np.where(ids < 0, IGNORE, ids)
-        for sample in self.samples(split):
+        for sample in samples:
             frame, truth = sample.read()
             self._check_truth(sample, truth, frame.shape[:2])
             if self.task == "seg":
-                yield frame, cv2.LUT(truth, table)
+                yield sample, frame, cv2.LUT(truth, table)
             elif self.task == "det":
                 known = ids[truth.class_ids] >= 0
-                yield frame, Boxes(truth.xyxy[known], ids[truth.class_ids[known]], truth.crowd[known])
+                yield sample, frame, Boxes(truth.xyxy[known], ids[truth.class_ids[known]], truth.crowd[known])
             elif ids[truth] >= 0:
-                yield frame, int(ids[truth])
+                yield sample, frame, int(ids[truth])

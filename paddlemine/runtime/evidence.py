@@ -25,6 +25,9 @@ class Evidence:
     rescore: Rescore
     background: int | None = None  # a class whose regions are no objects to find
 
+    def objects_of(self, class_id: int) -> np.ndarray:
+        return self.objects[self.objects["class_id"] == class_id]
+
 
 def share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """NaN where `whole` is 0."""

@@ -1,7 +1,7 @@
 """A model and the labelled frames that it is judged on, each opened once."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,9 @@ from paddlemine.data.dataset import Dataset, Sample
 from paddlemine.data.importer import open_dataset
 from paddlemine.runtime.loading import load
 from paddlemine.runtime.model import Model
+from paddlemine.runtime.spec import ModelSpec
+from paddlemine.runtime.task import Scores, task_for
+from paddlemine.workflow.intervals import Bootstrap, neighbour_order
 from paddlemine.workflow.run import MARKER, Run
 from paddlemine.workflow.toolkits import use_device
 
@@ -36,6 +39,15 @@ def open_source(
 
 
 @dataclass
+class Outcome:
+    scores: Scores  # what `eval --json` prints
+    bootstrap: Bootstrap
+    spec: ModelSpec  # the model's, with the thresholds that the scores were taken at
+    samples: list[Sample]  # those scored, in the order of the evidence
+    names: list[str]  # and what the user calls them
+
+
+@dataclass
 class Trial:
     source: Path
     model: Model
@@ -48,9 +60,40 @@ class Trial:
     def samples(self) -> list[Sample]:
         return self.dataset.samples(self.split)
 
-    def frames(self, title: str = "Scoring") -> Iterator[tuple[np.ndarray, Any]]:
-        """One pass over the frames, each with its truth in the model's class ids, under a progress bar."""
-        return track(self.dataset.labelled_frames(self.split, self.model.classes), title, len(self.samples))
+    def score(self, see: Callable[[np.ndarray], None] | None = None) -> Outcome:
+        """One pass over the frames, each of which is also shown to `see`."""
+        model, scored = self.model, []
+
+        def frames() -> Iterator[tuple[np.ndarray, Any]]:
+            for sample, frame, truth in self.dataset.labelled_samples(self.samples, model.classes):
+                scored.append(sample)
+                if see:
+                    see(frame)
+                yield frame, truth
+
+        scorer = model.score(track(frames(), "Scoring", len(self.samples)))
+        if not scored:
+            cause = f"no picture of its `{self.split}` split has one of the model's classes."
+            raise InputError(self.data, cause, "Give another --split.")
+        names = self.dataset.original_names(scored)
+        bootstrap = Bootstrap.of(scorer.evidence(), neighbour_order(names))
+        scores = {
+            **scorer.scores(),
+            "split": self.split,
+            "frames": len(scored),
+            "backend": model.backend,
+            "precision": model.precision,
+            "intervals": bootstrap.to_json(task_for(model.task).HEADLINE, model.classes),
+        }
+        spec = model.spec.model_copy(update={"postprocess": scorer.postprocess()})
+        return Outcome(scores, bootstrap, spec, scored, names)
+
+    def stress(self) -> Scores:
+        from paddlemine.workflow.stress import stress
+
+        return stress(
+            self.model, lambda: self.dataset.labelled_frames(self.split, self.model.classes), len(self.samples)
+        )
 
 
 @contextmanager

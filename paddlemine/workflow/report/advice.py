@@ -1,0 +1,163 @@
+"""What to label next. Each rule reads the report's own numbers, and is silent where they show nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from paddlemine.runtime.evidence import known_mean
+from paddlemine.workflow.intervals import MIN_BLOCKS, ROUNDS, Bootstrap
+from paddlemine.workflow.report.analysis import Analysis, ClassRow
+from paddlemine.workflow.report.conditions import MIN_BAND_FRAMES, Band
+from paddlemine.workflow.report.words import Word
+
+MIN_FOUND, MIN_PRECISION, MIN_SCORE = 0.9, 0.8, 0.7  # a class under any of these is weak
+MIN_GAP, MIN_CLASS_GAP = 0.05, 0.2  # between some frames or objects and the rest: over all classes, and for one
+CHANCE = 0.005  # the share of rounds in which a gap may vanish. It is small, since many gaps are tried
+MIN_STRESS_LOSS = 0.1
+RARE = 0.2  # of the frames
+MIN_OBJECTS = 10  # to judge a class by
+MAX_WIDTH = 0.2  # of the headline's interval
+NAMED = 3  # classes with the same fault get so many entries, and the rest share one
+
+
+@dataclass
+class Advice:
+    key: str  # its words are `do KEY` and `why KEY`
+    values: dict[str, Any] = field(default_factory=dict)  # a float is a score
+    sure: bool = True  # False where the frames are too few to rule out chance
+    notes: list[str] = field(default_factory=list)  # the words of further sentences
+
+
+def _stands(gaps: np.ndarray, least: float) -> bool:
+    """Whether a gap, given by its rounds, is at least `least` and stays when the frames are resampled."""
+    return bool(gaps[0] >= least and (gaps[1:] <= 0).sum() <= CHANCE * ROUNDS)
+
+
+def _class_fault(row: ClassRow, analysis: Analysis) -> tuple[float, Advice] | None:
+    """A class's first fault, with the score that shows it."""
+    if row.tally is None or not row.frames:
+        return None
+    found, precision, score = row.tally.found, row.scores["precision"], row.score
+    values = {
+        "name": row.name,
+        "frames": row.frames,
+        "total": analysis.frames,
+        "metric": Word(analysis.evidence.score_key),
+    }
+    notes = ["rare"] if row.frames < RARE * analysis.frames else []
+    if row.taken_for is not None and row.taken_for < len(analysis.classes):
+        values["other"] = analysis.classes[row.taken_for].name
+    mistaken = ["taken for"] if "other" in values else []
+    if found.value is not None and found.value < MIN_FOUND:
+        values |= {"missed": row.tally.missed, "objects": row.tally.objects, "found": found.value}
+        sure = bool(found.interval and found.interval[1] < MIN_FOUND)
+        return found.value, Advice("missed", values, sure, notes + mistaken)
+    if precision is not None and precision < MIN_PRECISION:
+        return precision, Advice("false", values | {"precision": precision}, score.interval is not None)
+    if score.value is not None and score.value < MIN_SCORE:
+        sure = bool(score.interval and score.interval[1] < MIN_SCORE)
+        return score.value, Advice("weak", values | {"score": score.value}, sure, notes + mistaken)
+    return None
+
+
+def _weak_classes(analysis: Analysis, key: str) -> Iterator[Advice]:
+    faults = [fault for row in analysis.classes if (fault := _class_fault(row, analysis)) and fault[1].key == key]
+    worst = [advice for _, advice in sorted(faults, key=lambda fault: fault[0])]
+    yield from worst[:NAMED]
+    if rest := worst[NAMED:]:
+        yield Advice(f"{key} too", {"names": [each.values["name"] for each in rest]}, any(each.sure for each in rest))
+
+
+def _small_objects(analysis: Analysis) -> Iterator[Advice]:
+    """At the size that best parts the objects missed from those found."""
+    candidates = []
+    for edge in range(1, len(analysis.sizes)):
+        parts = [
+            np.concatenate([band.objects for band in bands]) for bands in (analysis.sizes[:edge], analysis.sizes[edge:])
+        ]
+        if min(map(len, parts)) < MIN_BAND_FRAMES:
+            continue
+        views = [analysis.whole.within(np.isin(np.arange(analysis.frames), part["frame"])) for part in parts]
+        small, large = (view.found_rounds(part) for view, part in zip(views, parts, strict=True))
+        if small[0] < MIN_FOUND and _stands(large - small, MIN_GAP):
+            values = {
+                "side": int(analysis.sizes[edge].low),
+                "objects": len(parts[0]),
+                "score": small[0],
+                "rest": large[0],
+            }
+            weight = (large[0] - small[0]) * (len(parts[0]) * len(parts[1])) ** 0.5
+            candidates.append((weight, Advice("small", values, _sure(*views))))
+    if candidates:
+        yield max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _sure(*views: Bootstrap) -> bool:
+    return all(view.support() >= MIN_BLOCKS for view in views)
+
+
+def _weak_band(analysis: Analysis, key: str, band: Band) -> Iterator[Advice]:
+    """Class by class against the other frames, so that a band is not blamed for holding the hard classes."""
+    labelled = analysis.evidence.labelled
+    shared = np.minimum(labelled[band.chosen].sum(0), labelled[~band.chosen].sum(0)) >= MIN_BAND_FRAMES
+    if not shared.any():
+        return
+    rest = analysis.whole.within(~band.chosen)
+    inside, outside = (view.score_rounds[1][:, shared] for view in (band.bootstrap, rest))
+    gaps = outside - inside
+    hurt = [column for column in range(gaps.shape[1]) if _stands(gaps[:, column], MIN_CLASS_GAP)]
+    if hurt or _stands(known_mean(gaps), MIN_GAP):
+        worst = max(hurt or range(gaps.shape[1]), key=lambda column: gaps[0, column])
+        values = {"low": int(band.low), "high": int(band.high), "frames": int(band.chosen.sum())}
+        values_of_class = {
+            "name": analysis.classes[np.flatnonzero(shared)[worst]].name,
+            "metric": Word(analysis.evidence.score_key),
+            "score": inside[0, worst],
+            "rest": outside[0, worst],
+        }
+        yield Advice(key, values | values_of_class, _sure(band.bootstrap, rest))
+
+
+def _harmful_effects(analysis: Analysis) -> Iterator[Advice]:
+    effects = analysis.scores.get("stress", {}).get("effects", {})
+    losses = {name: row["loss"] for name, row in effects.items() if (row["loss"] or 0) >= MIN_STRESS_LOSS}
+    if worst := sorted(losses, key=lambda name: -losses[name]):
+        values = {
+            "effects": [Word(name) for name in worst],
+            "effect": Word(worst[0]),
+            "metric": Word(analysis.headline),
+        }
+        yield Advice(
+            "stress",
+            values | {"score": effects[worst[0]]["score"], "rest": analysis.scores["stress"]["clean"]["score"]},
+        )
+
+
+def _thin_evidence(analysis: Analysis) -> Iterator[Advice]:
+    counts = {row.name: row.tally.objects for row in analysis.classes if row.tally}
+    if absent := [name for name, count in counts.items() if not count]:
+        yield Advice("absent", {"names": absent})
+    if scarce := [name for name, count in counts.items() if 0 < count < MIN_OBJECTS]:
+        yield Advice("scarce", {"names": scarce, "least": MIN_OBJECTS})
+    interval = analysis.whole.score().interval
+    if not _sure(analysis.whole):
+        yield Advice("few frames", {"frames": analysis.frames})
+    elif interval and interval[1] - interval[0] > MAX_WIDTH:
+        yield Advice("wide", {"metric": Word(analysis.headline), "low": interval[0], "high": interval[1]})
+
+
+def advise(analysis: Analysis) -> list[Advice]:
+    """Missed objects come first. Empty when nothing stands out."""
+    return [
+        *_weak_classes(analysis, "missed"),
+        *_small_objects(analysis),
+        *_weak_band(analysis, "dark", analysis.brightness[0]),
+        *_weak_band(analysis, "bright", analysis.brightness[-1]),
+        *_weak_band(analysis, "blurred", analysis.sharpness[0]),
+        *_weak_classes(analysis, "false"),
+        *_weak_classes(analysis, "weak"),
+        *_harmful_effects(analysis),
+        *_thin_evidence(analysis),
+    ]
