@@ -34,6 +34,8 @@ KINDS = (
 )
 NEAR_MISS = (0.025, 0.08)  # picture heights from the belt, at the closest
 DRIFT_ALARM = 0.1
+# Nothing fills it. It is here for the `camera` row: haze, flicker and passing miners must not hide a drawn zone.
+DRAWN = {"type": "coverage", "subject": "miner", "zone": [[0.3, 0.4], [0.7, 0.4], [0.7, 0.95], [0.3, 0.95]]}
 
 
 class Episode:
@@ -127,7 +129,7 @@ def main() -> None:
                 episode.write(video)
                 label.write_text(json.dumps(truth), encoding="utf-8")
             name, truth = f"{seed} {KINDS[seed % len(KINDS)]}", json.loads(label.read_bytes())
-            rules = [{"type": "contact"}, {"type": "deviation"}]
+            rules = [{"type": "contact"}, {"type": "deviation"}, DRAWN]
             cameras.append({"name": name, "source": str(video), "model": options.bundle, "rules": rules})
             events += [{"camera": name, **truth}] if truth else []
         rows += score(Site(cameras=cameras), Truth(events=events))["rules"]

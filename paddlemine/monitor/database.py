@@ -36,6 +36,10 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+# Ids are times, but a PC's clock can be years off. So each hour of ids has a count of the seconds that have really
+# passed since it was last written to. A store of version 0.2.0 gains this table, and that version ignores it.
+HOUR = 3600 * 10**6
+AGES = "CREATE TABLE IF NOT EXISTS ages (hour INTEGER PRIMARY KEY, seconds REAL, counted_at REAL);"
 INDEX_FOR = {"camera": "by_camera", "type": "by_type", "level": "by_level", "acknowledged": "by_acknowledged"}
 
 

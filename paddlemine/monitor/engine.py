@@ -19,7 +19,7 @@ from paddlemine.monitor.models import Loader, Models, load_models, watcher_for
 from paddlemine.monitor.recorder import Recorder
 from paddlemine.monitor.remembered import Remembered
 from paddlemine.monitor.replay import replay
-from paddlemine.monitor.retention import retain
+from paddlemine.monitor.retention import LONGEST_STOP_S, retain
 from paddlemine.monitor.schedule import Schedule
 from paddlemine.monitor.services import services
 from paddlemine.monitor.site import Camera, Site
@@ -56,6 +56,7 @@ class Engine:
         self._schedule = Schedule({camera.name: camera.fps for camera in self._live})
         self._capacity = Capacity(self._live)
         self._failure: Exception | None = None
+        self._retained = time.monotonic() - LONGEST_STOP_S
 
     def stop(self) -> None:
         """From any thread, or from a signal handler, which must take no lock."""
@@ -153,8 +154,9 @@ class Engine:
             self.store.flush()
 
     def _retain(self) -> None:
+        last, self._retained = self._retained, time.monotonic()
         with suppress(sqlite3.Error, OSError):  # a disk that refuses is reported by the next write
-            retain(self.store, self.site.retention, time.time())
+            retain(self.store, self.site.retention, self._retained - last)
 
     def _wind_down(self, threads: Sequence[threading.Thread], stations: Sequence[Station]) -> None:
         for station in stations:

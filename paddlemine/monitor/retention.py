@@ -8,12 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from paddlemine.common.atomic import sweep
-from paddlemine.monitor.database import MEDIA
+from paddlemine.monitor.database import HOUR, MEDIA
 from paddlemine.monitor.media import RESERVE
 from paddlemine.monitor.site import Retention
 from paddlemine.monitor.store import Store
 
 BATCH = 500  # rows in one transaction, so that an alarm never waits long for the store
+LONGEST_STOP_S = 86400  # a longer stop of `watch` cannot be told from a jump of the clock, and counts for this much
+KEYS = {"changes": "seq", "events": "id"}
+CLOSED, DELIVERED = '"end" IS NOT NULL', "seq <= (SELECT coalesce(min(seq), 9e18) FROM cursors)"
 OURS = re.compile(r"(\d+)-(warning|alarm)(-frame)?\.(jpg|mp4)")
 
 
@@ -36,30 +39,37 @@ def _database_bytes(store: Store) -> int:
     return (pages - free) * size
 
 
-def _delete(store: Store, table: str, key: str, before: float, test: str = "1") -> int:
-    """The oldest batch of rows from before a Unix time."""
-    oldest = f"SELECT {key} FROM {table} WHERE {key} < ? AND {test} ORDER BY {key} LIMIT {BATCH}"
+def _delete(store: Store, table: str, hour: int, test: str) -> int:
+    """A batch of that hour's rows."""
+    key = KEYS[table]
+    first = f"SELECT {key} FROM {table} WHERE {key} >= ?1 AND {key} < ?1 + {HOUR} AND {test} ORDER BY 1 LIMIT {BATCH}"
     with store.transaction() as db:
-        count = db.execute(f"DELETE FROM {table} WHERE {key} IN ({oldest})", (before * 1e6,)).rowcount
+        count = db.execute(f"DELETE FROM {table} WHERE {key} IN ({first})", (hour * HOUR,)).rowcount
         db.executescript("PRAGMA incremental_vacuum")
     time.sleep(0.002 * bool(count))  # lets a waiting alarm take the lock
     return count
 
 
-def retain(store: Store, limits: Retention, now: float) -> None:
-    """Open events stay, and so do changes that an output has yet to deliver, unless they are too old."""
-    media_from, events_from = now - 86400 * min(limits.media_days, limits.event_days), now - 86400 * limits.event_days
-    closed, delivered = '"end" IS NOT NULL', "seq <= (SELECT coalesce(min(seq), 9e18) FROM cursors)"
+def _ages(store: Store, hours: set[int], passed: float) -> dict[int, float]:
+    """The age of each hour, in days. The clock is believed for `passed` seconds at most."""
+    now = time.time()
+    with store.transaction() as db:
+        db.executemany("INSERT OR IGNORE INTO ages VALUES (?, 0, ?)", [(hour, now) for hour in hours])
+        count = "UPDATE ages SET seconds = seconds + max(0, min(?1 - counted_at, ?2)), counted_at = ?1"
+        db.execute(count, (now, passed))
+        return dict(db.execute("SELECT hour, seconds / 86400 FROM ages"))
+
+
+def _trim_media(store: Store, limits: Retention, files: list[tuple[int, str, int]], days: dict[int, float]) -> None:
     with store.reading() as db:
         kept = {name for (name,) in db.execute("SELECT frame FROM events WHERE false_alarm = 1")}
-    files = _media(store)
     excess = sum(size for *_, size in files) + _database_bytes(store) - limits.gigabytes * 1e9
     # A disk that is smaller than the limit keeps the newest media. One that others filled is no reason to lose all.
     short = 2 * RESERVE - shutil.disk_usage(store.folder).free
     excess = max(excess, short) if short < sum(size for *_, size in files) / 2 else excess
     removed = []
-    for event, name, size in sorted(files, key=lambda file: (file[1] in kept, file[0])):
-        if excess > 0 or event < 1e6 * (events_from if name in kept else media_from):
+    for event, name, size in sorted(files, key=lambda file: (file[1] in kept, -days[file[0] // HOUR], file[0])):
+        if excess > 0 or days[event // HOUR] > (limits.event_days if name in kept else limits.media_days):
             with suppress(PermissionError):  # on Windows, someone is looking at it
                 (store.folder / name).unlink(missing_ok=True)
                 removed.append({"id": event, "name": name})
@@ -71,8 +81,30 @@ def retain(store: Store, limits: Retention, now: float) -> None:
     for day in {(store.folder / str(file["name"])).parent for file in removed}:
         with suppress(OSError):  # not empty
             day.rmdir()
-    while _delete(store, "changes", "seq", media_from) + _delete(store, "events", "id", events_from, closed):
-        pass
-    while _database_bytes(store) > limits.gigabytes * 1e9:
-        if not (_delete(store, "changes", "seq", now, delivered) or _delete(store, "events", "id", now, closed)):
-            break
+
+
+def retain(store: Store, limits: Retention, passed: float = LONGEST_STOP_S) -> None:
+    """Open events stay, and so do changes that an output has yet to deliver, unless they are too old.
+
+    `passed` is the seconds since the last call, by a clock that cannot be set.
+    """
+    limits, files = limits.model_copy(update={"media_days": min(limits.media_days, limits.event_days)}), _media(store)
+    with store.reading() as db:
+        hours = {
+            table: [hour for (hour,) in db.execute(f"SELECT DISTINCT {key} / {HOUR} FROM {table}")]
+            for table, key in KEYS.items()
+        }
+    days = _ages(store, {event // HOUR for event, *_ in files}.union(*hours.values()), passed)
+    _trim_media(store, limits, files, days)
+    for table, most, test in (("changes", limits.media_days, "1"), ("events", limits.event_days, CLOSED)):
+        for hour in hours[table]:
+            while days[hour] > most and _delete(store, table, hour, test):
+                pass
+    for table, test in (("changes", DELIVERED), ("events", CLOSED)):
+        for hour in sorted(hours[table], key=lambda hour: (-days[hour], hour)):
+            while (too_large := _database_bytes(store) > limits.gigabytes * 1e9) and _delete(store, table, hour, test):
+                pass
+            if not too_large:
+                break
+    with store.transaction() as db:
+        db.execute("DELETE FROM ages WHERE seconds > ?", (limits.event_days * 86400,))

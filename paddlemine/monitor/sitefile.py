@@ -9,7 +9,7 @@ from urllib.parse import quote
 import yaml
 
 from paddlemine.common.errors import InputError
-from paddlemine.common.text import read_yaml
+from paddlemine.common.text import check_format, read_yaml
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 MAX_VALUES = 200_000
@@ -60,9 +60,7 @@ def read_document(path: Path, newest: int) -> dict[str, Any]:
     except InputError as error:
         raise InputError(path, error.cause, SYNTAX if "YAML" in error.cause else error.remedy) from None
     version = str(content.get("format", 1))
-    if version.isdecimal() and int(version) > newest:
-        cause = f"it has format {version}, and this paddlemine reads up to format {newest}."
-        raise InputError(path, cause, "Upgrade paddlemine on this machine.")
+    check_format(path, int(version) if version.isdecimal() else None, newest)
     stack: list[Any] = [content]
     for _ in range(MAX_VALUES):  # aliases can repeat a value without end
         if not stack:

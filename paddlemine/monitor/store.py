@@ -15,7 +15,7 @@ from typing import Self
 import filelock
 
 from paddlemine.common.errors import InputError
-from paddlemine.monitor.database import COLUMNS, SCHEMA, Reader, event_of, has_tables
+from paddlemine.monitor.database import AGES, COLUMNS, HOUR, SCHEMA, Reader, event_of, has_tables
 from paddlemine.monitor.events import Change, Event, Kind
 
 MAX_WAITING, BATCH = 100_000, 200
@@ -64,7 +64,7 @@ class Store(Reader):
             failing.callback(db.close)
             made = has_tables(db, self.path)
             db.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
-            db.executescript("PRAGMA journal_size_limit = 4000000;" + ("" if made else SCHEMA))
+            db.executescript("PRAGMA journal_size_limit = 4000000;" + ("" if made else SCHEMA) + AGES)
             stored = dict(db.execute("SELECT output, seq FROM cursors"))
             newest = db.execute("SELECT max(seq) FROM changes").fetchone()[0] or 0
             left = [event_of(row) for row in db.execute('SELECT * FROM events WHERE "end" IS NULL')]
@@ -125,6 +125,8 @@ class Store(Reader):
                 db.execute(UPSERT, astuple(change.event))
                 line = change.seq, change.kind, json.dumps(asdict(change.event))
                 db.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?)", line)
+            hours = {stamp // HOUR for change in batch for stamp in (change.seq, change.event.id)}
+            db.executemany("INSERT OR REPLACE INTO ages VALUES (?, 0, ?)", [(hour, time.time()) for hour in hours])
             moved = [(output, self._cursors[output]) for output in self._moved]
             db.executemany("INSERT OR REPLACE INTO cursors VALUES (?, ?)", moved)
         for _ in batch:

@@ -6,7 +6,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from paddlemine.monitor.rules.sight import Sight
 from paddlemine.monitor.states import CameraState, Level, RuleState
 from paddlemine.runtime.drawing import Colour, caption, caption_height
 from paddlemine.runtime.model import Model
@@ -47,10 +46,10 @@ class View:
         self.zones: list[np.ndarray | None] = []  # one for each rule, at the size of `small`
         self._outputs: list[tuple[ModelSpec, list[np.ndarray]]] = []
 
-    def analyse(self, models: Sequence[Model]) -> Sight:
+    def analyse(self, models: Sequence[Model]) -> list[Any]:
         """The models get the whole frame, as in training. Only their results are small."""
         self._outputs = [(model.spec, model.outputs(self.frame)) for model in models]
-        return Sight(self._results(self.small.shape[:2]), self.small.shape[:2])
+        return self._results(self.small.shape[:2])
 
     def _results(self, size_hw: Size) -> list[Any]:
         return [task_for(spec.task).decode(outputs, size_hw, spec) for spec, outputs in self._outputs]

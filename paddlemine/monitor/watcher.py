@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from paddlemine.common.errors import InputError
 from paddlemine.monitor.board import starting
 from paddlemine.monitor.health import Health
+from paddlemine.monitor.measures import measure
 from paddlemine.monitor.rules import RULES, Rule
+from paddlemine.monitor.rules.sight import Sight
 from paddlemine.monitor.rules.timing import Timer
 from paddlemine.monitor.site import REMEDY, Camera
 from paddlemine.monitor.states import CameraState, Fault
@@ -24,7 +27,7 @@ REASONS: dict[Fault, str] = {
     "blurred": "the picture is blurred",
     "moved": "the camera has been moved. Turn it back, or restart `watch` to accept this view",
     "frozen": "the picture has stopped changing",
-    "zone": "a rule's zone is out of view",
+    "zone": "a rule's zone is out of view. If the place has changed for good, restart `watch` to accept it",
 }
 
 
@@ -53,10 +56,11 @@ class Watcher:
 
     def step(self, seconds: float, frame: np.ndarray, models: Sequence[Model]) -> tuple[CameraState, View]:
         view = View(frame)
-        fault = self._health(seconds, view.small)
+        grey = cv2.cvtColor(view.small, cv2.COLOR_BGR2GRAY)
+        fault = self._health(seconds, grey, picture := measure(grey))
         readings = []
         if not fault:  # a model's answer to a bad picture means nothing
-            sight = view.analyse(models)
+            sight = Sight(view.analyse(models), grey.shape, picture)
             readings = [rule.read(seconds, sight) for rule in self.rules]
             view.zones = [reading.zone for reading in readings]
             fault = "zone" if any(reading.missing for reading in readings) else None

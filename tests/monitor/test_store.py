@@ -17,16 +17,42 @@ from paddlemine.common.errors import InputError
 from paddlemine.monitor.database import Reader
 from paddlemine.monitor.events import Event
 from paddlemine.monitor.media import RESERVE, Media
-from paddlemine.monitor.retention import retain
+from paddlemine.monitor.retention import LONGEST_STOP_S, _database_bytes, retain
 from paddlemine.monitor.site import Retention
 from paddlemine.monitor.store import Store
-from tests.monitor.fakes import dark, film, roadway
+from tests.monitor.fakes import camera, dark, engine_for, film, roadway
 
 DAY = 86400
 
 
 def event(number, **keys):
     return replace(Event(number, "a", "contact", "contact", "alarm", "alarm", 1.0, file="a.mp4"), **keys)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The PC's clock shows `now`."""
+    clock = SimpleNamespace(now=1.8e9)
+    monkeypatch.setattr(time, "time", lambda: clock.now)
+    monkeypatch.setattr(time, "time_ns", lambda: int(clock.now * 1e9))
+    return clock
+
+
+def raise_one(store, name):
+    new = event(store.new_id(), end=2, detail=name)
+    store.record("end", replace(new, frame=Media(store.folder).picture(new, "-frame", roadway())))
+
+
+def run_for(store, clock, days):
+    clock.now += days * DAY
+    retain(store, Retention(), days * DAY)
+
+
+def kept(store):
+    """The events, those with a picture, and those in the outputs' log."""
+    logged = [change.event for change in store.changes(0)]
+    groups = store.events(), [each for each in store.events() if store.media(each.frame)], logged
+    return ["".join(sorted(each.detail for each in group)) for group in groups]
 
 
 def test_the_log_is_in_order_and_each_output_keeps_its_place(tmp_path):
@@ -129,21 +155,60 @@ def test_a_file_that_is_newer_or_not_ours_is_left_alone(tmp_path, change, messag
         ({"gigabytes": 1e-9}, [500], []),
     ],
 )
-def test_retention_takes_media_first_and_spares_open_events_and_false_alarms(tmp_path, limits, events, frames):
+def test_retention_takes_media_first_and_spares_open_events_and_false_alarms(tmp_path, clock, limits, events, frames):
     """Events are known here by their age in days. Each frame has about 270 kB."""
     now, noise = time.time(), np.random.default_rng(0).integers(0, 255, (480, 480, 3), np.uint8)
     with Store(tmp_path) as store:
         for days in (500, 400, 50, 40, 2, 1):
-            old = event(
-                int(now - days * DAY) * 10**6, value=days, end=None if days == 500 else 2, false_alarm=days == 50
-            )
+            clock.now = now - days * DAY
+            old = event(store.new_id(), value=days, end=None if days == 500 else 2, false_alarm=days == 50)
             store.record("start", replace(old, frame=Media(tmp_path).picture(old, "-frame", noise, 95)))
         (tmp_path / "media/2000-01-01").mkdir()
         (note := tmp_path / "media/2000-01-01/note.txt").write_bytes(b"not ours")
-        retain(store, Retention(**limits), now)
+        clock.now = now
+        retain(store, Retention(**limits), 500 * DAY)
         assert [event.value for event in store.events()] == events
         assert [event.value for event in store.events() if event.frame] == frames
         assert len(list(tmp_path.glob("media/*/*.jpg"))) == len(frames) and note.exists()
+
+
+@pytest.mark.parametrize("years", [-27, 10], ids=["a dead battery", "set too far"])
+@pytest.mark.parametrize("passed", [600, LONGEST_STOP_S], ids=["while running", "while stopped"])
+def test_a_wrong_clock_and_its_correction_delete_nothing_and_keep_nothing_for_ever(tmp_path, clock, years, passed):
+    with Store(tmp_path) as store:
+        for name, jump in (("a", years), ("b", -years), ("c", 0)):
+            raise_one(store, name)
+            clock.now += jump * 365 * DAY + 600
+            retain(store, Retention(), passed)
+        run_for(store, clock, 28)
+        assert kept(store) == ["abc"] * 3
+        run_for(store, clock, 3)
+        assert kept(store) == ["abc", "", ""]
+        run_for(store, clock, 335)
+        assert kept(store) == [""] * 3
+
+
+def test_a_full_store_loses_what_is_really_oldest(tmp_path, clock):
+    with Store(tmp_path) as store:
+        raise_one(store, "a")
+        run_for(store, clock, 1)
+        store.record("end", event(store.new_id(), end=2))
+        clock.now -= 27 * 365 * DAY
+        raise_one(store, "b")
+        picture = store.media(store.events()[-1].frame).stat().st_size
+        retain(store, Retention(gigabytes=(_database_bytes(store) + 1.5 * picture) / 1e9))
+        assert kept(store) == ["ab", "b", "ab"]
+
+
+def test_watch_ages_its_store_by_a_day_at_most_at_each_start(tmp_path, clock):
+    video = film(tmp_path / "a.mp4", (0.2, roadway))
+    with Store(tmp_path) as store:
+        raise_one(store, "a")
+    for pictures in ("a", ""):
+        clock.now += 3650 * DAY
+        engine_for(tmp_path, camera(video), retention={"media_days": 1.5}).run()
+        with Store(tmp_path) as store:
+            assert kept(store)[:2] == ["a", pictures]
 
 
 @pytest.mark.parametrize(("short", "left"), [(1, [4, 3, 2]), (10**8, [4, 3, 2, 1])])
@@ -153,7 +218,7 @@ def test_a_small_disk_keeps_the_newest_media(tmp_path, monkeypatch, short, left)
             old = event(number, end=2)
             store.record("start", replace(old, frame=Media(tmp_path).picture(old, "-frame", roadway())))
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2 * RESERVE - short))
-        retain(store, Retention(), 5)
+        retain(store, Retention())
         assert [event.id for event in store.events() if event.frame] == left
 
 

@@ -34,7 +34,8 @@ def line(change: Change, language: str) -> str:
     notes = [say(event.detail)] if event.detail else []
     notes += [say("blind")] if event.blind and event.type != "camera" else []
     rule = say(event.rule) if event.rule == event.type else event.rule
-    when = datetime.fromtimestamp(change.seq / 1e6).strftime("%m-%d %H:%M:%S")
+    # The log never runs backwards, so it stays ahead of a clock that was once set too far.
+    when = datetime.fromtimestamp(min(change.seq / 1e6, time.time())).strftime("%m-%d %H:%M:%S")
     text = f"[{head}] {event.camera} · {rule}{''.join(f' · {note}' for note in notes)}\n{when} #{event.id}"
     return text.replace("@", "＠").encode()[: MAX_TEXT_BYTES - 100].decode(errors="ignore")  # <@name> calls a person
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from paddlemine.monitor.rules.landmarks import Landmarks
 from paddlemine.monitor.rules.sight import Sight
 from paddlemine.monitor.rules.timing import Latch
 from paddlemine.monitor.settings import TwoLevels
@@ -48,6 +49,7 @@ class Rule:
         self.state = RuleState(camera.name, settings.name, settings.type).blinded()
         self._latch = Latch(getattr(settings, "hold", 0), getattr(settings, "release", 0))
         self._details: dict[Level, str] = {}  # what was last seen at each level
+        self.landmarks = Landmarks(camera)  # for a zone that is a polygon
         self.prepare(specs)
 
     def prepare(self, specs: Sequence[ModelSpec]) -> None:

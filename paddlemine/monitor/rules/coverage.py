@@ -17,6 +17,7 @@ class Coverage(Rule):
         require_classes(self.settings.subject, specs)
 
     def read(self, seconds: float, sight: Sight) -> Reading:
-        zone = polygon(self.settings.zone, sight.size_hw)
-        share = int(np.count_nonzero(sight.mask(self.settings.subject, 0) & zone)) / (int(np.count_nonzero(zone)) or 1)
-        return Reading(graded(share, self.settings), share, "filled", zone, missing=not zone.any())
+        zone, subject = polygon(self.settings.zone, sight.size_hw), sight.mask(self.settings.subject, 0)
+        share = int(np.count_nonzero(subject & zone)) / (int(np.count_nonzero(zone)) or 1)
+        missing = not zone.any() or self.landmarks.hidden(seconds, sight, subject, zone)
+        return Reading(graded(share, self.settings), share, "filled", zone, missing)

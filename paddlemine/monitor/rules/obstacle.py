@@ -6,13 +6,13 @@ import numpy as np
 
 from paddlemine.monitor import settings
 from paddlemine.monitor.rules.base import Reading, Rule, require_apart
-from paddlemine.monitor.rules.sight import Sight, edges, polygon
+from paddlemine.monitor.rules.sight import TOUCH, Sight, edges, polygon
 from paddlemine.monitor.rules.timing import Usual
 from paddlemine.monitor.rules.zone import SMALLEST
 from paddlemine.runtime.spec import ModelSpec
 
 # Shares of the picture's height, but for FEET, which is of a box's.
-BREAK, BEYOND, TOUCH, RETREAT, FEET = 0.03, 0.03, 0.006, 0.1, 0.15
+BREAK, BEYOND, RETREAT, FEET = 0.03, 0.03, 0.1, 0.15
 ASIDE = 0.15  # of the picture's width: a patch farther to the side does not continue the track
 LEAST_REACH = 0.5  # of the usual
 USUAL_S = 300.0  # long, so that a slow approach to a fall is not learnt as usual
@@ -62,8 +62,12 @@ class Obstacle(Rule):
 
     def read(self, seconds: float, sight: Sight) -> Reading:
         zone, (height, width) = self.settings.zone, sight.size_hw
-        mask = sight.mask([zone]) if isinstance(zone, str) else polygon(zone, sight.size_hw)
-        missing = np.count_nonzero(mask) <= (SMALLEST * mask.size if isinstance(zone, str) else 0)
+        if isinstance(zone, str):
+            mask = sight.mask([zone])
+            missing = bool(np.count_nonzero(mask) <= SMALLEST * mask.size)
+        else:
+            mask = polygon(zone, sight.size_hw)
+            missing = not mask.any() or self.landmarks.hidden(seconds, sight, sight.mask(self._subject), mask)
         reach, broken = None, False
         if not missing:
             left, right, rows, broken = follow(mask)
@@ -80,5 +84,5 @@ class Obstacle(Rule):
         boxes = sight.boxes(self._subject, self.settings.min_area)
         nearest = min((clearance(box, left, right) for box in boxes), default=np.inf)
         if nearest == 0 or broken:
-            return Reading("alarm", reach, "break" if nearest else "inside", corridor, bool(missing))
-        return Reading("warning" if nearest < self.settings.margin else "clear", reach, "near", corridor, bool(missing))
+            return Reading("alarm", reach, "break" if nearest else "inside", corridor, missing)
+        return Reading("warning" if nearest < self.settings.margin else "clear", reach, "near", corridor, missing)

@@ -8,6 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from paddlemine.monitor.measures import Measures
 from paddlemine.runtime.cls.result import Classification
 from paddlemine.runtime.det.result import Detections
 from paddlemine.runtime.seg.result import Segmentation
@@ -15,6 +16,8 @@ from paddlemine.runtime.spec import Size
 
 Points = Sequence[tuple[float, float]]
 SPECK = 0.0005  # of the picture
+TOUCH = 0.006  # of the picture's height: two masks that meet can be this far apart
+LIMB, REACH = 0.2, 0.35  # a hand's least area, as a share of `min_area`, and an arm's length, as one of the body's
 
 
 @lru_cache(maxsize=256)
@@ -72,6 +75,7 @@ def edges(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 class Sight:
     results: Sequence[Any]  # one for each model, all at `size_hw`
     size_hw: Size
+    picture: Measures | None = None
 
     def _segmented(self, names: Sequence[str], min_area: float) -> np.ndarray:
         mask = np.zeros(self.size_hw, bool)
@@ -96,6 +100,14 @@ class Sight:
         for x1, y1, x2, y2 in self._detected(names):
             mask[y1:y2, x1:x2] = True
         return mask
+
+    def bodies(self, names: Sequence[str], min_area: float) -> np.ndarray:
+        """As `mask`, and with the smaller patches within a body's reach: a model may find a hand and lose the arm."""
+        mask, reach = self.mask(names, min_area), np.zeros(self.size_hw, bool)
+        for x, y, width, height in map(cv2.boundingRect, outlines(mask)):
+            arm = round(REACH * max(width, height))
+            reach[max(y - arm, 0) : y + height + arm, max(x - arm, 0) : x + width + arm] = True
+        return mask | (reach & self._segmented(names, LIMB * min_area))
 
     def boxes(self, names: Sequence[str], min_area: float = SPECK) -> list[list[int]]:
         """xyxy of each detection and of each patch of a mask."""

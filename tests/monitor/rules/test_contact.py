@@ -20,6 +20,10 @@ BRIDGE = [[0.2, 0.3], [0.8, 0.3], [0.8, 0.85], [0.2, 0.85]]
         ([("miner", 160, 80, 190, 160)], {}, "alarm"),
         ([("miner", 120, 80, 140, 160)], {}, "alarm"),
         ([("miner", 120, 80, 123, 83)], {}, "clear"),
+        ([("miner", 180, 80, 200, 160), ("miner", 155, 110, 159, 114)], {}, "alarm"),  # his hand, but not his arm
+        ([("person", 180, 80, 200, 160), ("miner", 155, 110, 159, 114)], {"subject": ["miner", "person"]}, "alarm"),
+        ([("miner", 240, 80, 270, 160), ("miner", 155, 110, 159, 114)], {}, "clear"),  # out of his reach
+        ([("miner", 180, 80, 200, 160), ("miner", 157, 110, 159, 112)], {"near": 0}, "clear"),  # too small for a hand
         ([("person", 120, 80, 123, 83)], {"subject": "person"}, "alarm"),
         ([("person", 150, 80, 190, 160)], {"subject": ["miner", "person"]}, "alarm"),
         ([("miner", 120, 80, 140, 160)], {"exempt": [BRIDGE]}, "clear"),
