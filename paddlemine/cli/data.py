@@ -30,7 +30,7 @@ Form = Annotated[
 SHOWN_FILES = 20
 
 
-def _names(text: str) -> list[str]:
+def comma_separated(text: str) -> list[str]:
     return [name.strip() for name in text.replace("，", ",").split(",") if name.strip()]
 
 
@@ -39,7 +39,7 @@ def _renames(pairs: list[str] | None) -> dict[str, str]:
     rename: dict[str, str] = {}
     for text in pairs or ():
         waiting: list[str] = []
-        for part in _names(text):
+        for part in comma_separated(text):
             old, equals, new = (side.strip() for side in part.partition("="))
             waiting.append(old)
             if equals and old and new:
@@ -65,7 +65,7 @@ def import_(
     """Turn a labelled folder into a dataset. The folder is not changed."""
     from paddlemine.data.importer import import_dataset
 
-    names = _names(classes or "") or None
+    names = comma_separated(classes or "") or None
     import_dataset(source, out, task, classes=names, rename=_renames(rename), encoding=encoding, form=form, force=force)
     print(f"Wrote {out}")
 
@@ -119,7 +119,7 @@ def check(
     from paddlemine.data.check import check
     from paddlemine.data.survey import Options, folder_of
 
-    options = Options(_names(classes or "") or None, _renames(rename), encoding, form)
+    options = Options(comma_separated(classes or "") or None, _renames(rename), encoding, form)
     report = check(source, task, options, _preview_path(folder_of(source), preview))
     print_json(report) if as_json else _print_check(report)
     if report["faults"]:
