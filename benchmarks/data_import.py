@@ -1,4 +1,4 @@
-"""The figures of docs/data.md.
+"""The figures of docs/measurements/data.md.
 
 python benchmarks/data_import.py speed --video FILE --paddleseg CHECKOUT --work DIR
 python benchmarks/data_import.py scale --work DIR

@@ -1,5 +1,5 @@
 # A site file with every part. Delete what you do not need, then run `paddlemine watch site.yml --check`.
-# docs/watch.md explains the cameras and rules, docs/plant.md the page and the outputs.
+# docs/reference/site.md explains the cameras, the rules and the page, and docs/reference/outputs.md the outputs.
 # Paths are relative to this file. ${NAME} comes from the environment, so that no password stands here.
 
 store: events/

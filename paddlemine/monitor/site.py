@@ -17,7 +17,7 @@ from paddlemine.monitor.sitefile import read_document, with_variables
 FORMAT = 1
 MAX_CAMERAS, MAX_RULES = 64, 16
 CAMERA_RULE = "camera"  # the name and the type of the rule that is always on
-REMEDY = "Correct the site file. docs/watch.md lists its keys."
+REMEDY = "Correct the site file. docs/reference/site.md lists its keys."
 
 
 class Camera(Settings):
