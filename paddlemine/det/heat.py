@@ -34,6 +34,7 @@ def _candidates(look: Look, class_id: int) -> Detections:
 
 
 def _scores(output: Tensor, class_id: int, priors: np.ndarray) -> Tensor:
+    """As logits: the gradient of a score fades as it nears 0 or 1, which would hide the surest box."""
     picked = paddle.index_select(output, paddle.to_tensor(priors), 1)
     return (picked[OBJECTNESS] + picked[FIRST_CLASS + class_id]).sum()
 

@@ -83,12 +83,24 @@ def grad_cam(scalar: Tensor, taps: Sequence[Tap]) -> list[np.ndarray]:
     ]
 
 
-def in_frame(maps: Sequence[np.ndarray], preprocess: Preprocess, frame_hw: Size) -> np.ndarray:
-    """The sum of maps that each cover the network's input, as float32 of `frame_hw` with a maximum of 1, or all 0."""
+def samples_corners(network: nn.Layer) -> bool:
+    """Whether it strides with odd kernels, as ResNet does: a cell is then centred on its block's first pixel."""
+    convs = [layer for layer in network.sublayers() if isinstance(layer, nn.Conv2D)]
+    return any(max(conv._stride) > 1 and conv.weight.shape[-1] % 2 for conv in convs)
+
+
+def in_frame(maps: Sequence[np.ndarray], preprocess: Preprocess, frame_hw: Size, corners: bool = False) -> np.ndarray:
+    """The sum of maps that each cover the network's input, as float32 of `frame_hw` with a maximum of 1, or all 0.
+
+    With `corners`, a cell belongs at the top left of its block of pixels, and not in the middle.
+    """
     height, width = preprocess.content_hw(frame_hw)
-    total = np.zeros(preprocess.size_hw, np.float32)
+    total = np.zeros((height, width), np.float32)
     for cells in maps:
-        total += cv2.resize(cells, preprocess.size_hw[::-1], interpolation=cv2.INTER_LINEAR)
-    # The padding is cut at the input's size, where it is a whole number of pixels.
-    heat = cv2.resize(total[:height, :width], frame_hw[::-1], interpolation=cv2.INTER_LINEAR)
+        # Unlike a linear resize, a cubic one can put a peak between two cells.
+        fine = cv2.resize(cells, preprocess.size_hw[::-1], interpolation=cv2.INTER_CUBIC)
+        down, right = (np.floor_divide(fine.shape, cells.shape) // 2 * corners).tolist()
+        # The padding is cut at the input's size, where it is a whole number of pixels.
+        total += cv2.copyMakeBorder(fine, 0, down, 0, right, cv2.BORDER_REPLICATE)[down:, right:][:height, :width]
+    heat = cv2.resize(total.clip(0), frame_hw[::-1], interpolation=cv2.INTER_LINEAR)
     return np.divide(heat, heat.max() or 1, out=heat)

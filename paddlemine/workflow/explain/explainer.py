@@ -22,6 +22,8 @@ from paddlemine.workflow.toolkits import use_device
 if TYPE_CHECKING:
     from paddle import Tensor
 
+    from paddlemine.toolkit.gradcam import Tap
+
 NEAR_MISS = 0.1  # below this score a class that was not found gets no map: scaled to its peak, noise would look sure
 MAX_MAPS = 8  # of the classes that are explained unasked
 
@@ -29,11 +31,20 @@ MAX_MAPS = 8  # of the classes that are explained unasked
 @dataclass(frozen=True)
 class HeatMap:
     finding: Finding
-    heat: np.ndarray | None  # uint8 at the frame's height and width, 255 at the peak; None where nothing can be shown
+    heat: (
+        np.ndarray | None
+    )  # uint8 at the frame's height and width, 255 at the frame's highest; None where nothing can be shown
     peak_xy: tuple[int, int] | None
 
     @classmethod
-    def of(cls, finding: Finding, heat: np.ndarray) -> "HeatMap":
+    def of(cls, finding: Finding, heat: np.ndarray, within: Box | None) -> "HeatMap":
+        """Grad-CAM lights up all that is alike, so a question about one place is answered there alone.
+
+        The frame's scale is kept: a missed miner stays fainter than one who was found.
+        """
+        if within:
+            (x1, y1, x2, y2), whole, heat = within, heat, np.zeros_like(heat)
+            heat[y1:y2, x1:x2] = whole[y1:y2, x1:x2]
         _, highest, _, peak_xy = cv2.minMaxLoc(heat)
         return cls(finding, cv2.convertScaleAbs(heat, alpha=255), peak_xy) if highest else cls(finding, None, None)
 
@@ -86,10 +97,11 @@ class Explainer:
             raise InputError("--box", "it asks about a class, and none is named.", "Add --class NAME.")
         opened = Run(Path(run))
         self.class_ids, self.box = _class_ids(classes, opened.file.classes), box
-        self._heat = opened.toolkit.heat
-        if box and not self._heat.LOCAL:
+        self._task = opened.toolkit.heat
+        if box and not self._task.LOCAL:
             raise InputError("--box", "this model judges the frame as a whole.", "Leave it out.")
-        from paddlemine.toolkit.graph import FromPixels  # needs the `train` extra, which the run has found
+        from paddlemine.toolkit.gradcam import samples_corners  # needs the `train` extra, which the run has found
+        from paddlemine.toolkit.graph import FromPixels
 
         choice = Choice("network", "fp32", use_device(device))
         self.spec, self.network = opened.spec(size_hw), opened.trained_network(weights)
@@ -97,7 +109,9 @@ class Explainer:
             parameter.stop_gradient = True  # so the way back ends at the layer, and nothing before it is kept
         self._graph = FromPixels(self.network, opened.toolkit.raw_outputs(self.network), self.spec.preprocess)
         self._model = Model(self.spec, self._engine, choice)
-        own = None if layer else self._heat.layer(self.network)
+        # Labels that have a place teach a network to centre its cells. A classifier has none.
+        self._corners = not self._task.LOCAL and samples_corners(self.network)
+        own = None if layer else self._task.layer(self.network)
         self.layer = own or self._choose_layer(layer, run)
 
     def _engine(self, pixels: np.ndarray) -> list[np.ndarray]:
@@ -115,22 +129,32 @@ class Explainer:
             self._engine(np.zeros((1, *size_hw, 3), np.uint8))
         return choose_layer(reached(self._output.sum(), taps), asked, len(self.spec.classes), run)
 
-    def __call__(self, frame: np.ndarray) -> Explanation:
-        from paddlemine.toolkit.gradcam import grad_cam, in_frame, tapped
+    def look(self, frame: np.ndarray) -> tuple[Look, list["Tap"]]:
+        """One pass of the network, and the maps that the layer gave in it."""
+        from paddlemine.toolkit.gradcam import tapped
 
-        box = self.box and inside(self.box, frame.shape[:2])
         with tapped(self.network, [self.layer], self.spec.preprocess.size_hw) as taps:
             result = self._model(frame)
-        look, maps = Look(self._output, result, self.spec, frame.shape[:2]), []
-        for class_id in self.class_ids or self._heat.found(result)[:MAX_MAPS]:
-            finding, scalar = self._heat.evidence(look, class_id, box)
+        return Look(self._output, result, self.spec, frame.shape[:2]), taps
+
+    def heat(self, scalar: "Tensor", taps: Sequence["Tap"], frame_hw: Size) -> np.ndarray:
+        """Grad-CAM of a scalar from that pass: float32 of `frame_hw`, from 0 to 1."""
+        from paddlemine.toolkit.gradcam import grad_cam, in_frame
+
+        return in_frame(grad_cam(scalar, taps), self.spec.preprocess, frame_hw, self._corners)
+
+    def __call__(self, frame: np.ndarray) -> Explanation:
+        (look, taps), maps = self.look(frame), []
+        box = self.box and inside(self.box, look.frame_hw)
+        for class_id in self.class_ids or self._task.found(look.result)[:MAX_MAPS]:
+            finding, scalar = self._task.evidence(look, class_id, box)
             if scalar is not None and (finding.found or finding.score >= NEAR_MISS):
-                maps.append(HeatMap.of(finding, in_frame(grad_cam(scalar, taps), self.spec.preprocess, look.frame_hw)))
+                maps.append(HeatMap.of(finding, self.heat(scalar, taps, look.frame_hw), box))
             else:
                 # Where so faint a score is highest is noise too. What fills the user's own box is still a fact.
                 instead = finding.instead if box or not finding.closest else None
                 maps.append(HeatMap(replace(finding, closest=None, instead=instead), None, None))
-        return Explanation(result, maps, self.spec.classes, self.layer, box)
+        return Explanation(look.result, maps, self.spec.classes, self.layer, box)
 
 
 def _class_ids(names: Sequence[str], classes: Sequence[str]) -> list[int]:
