@@ -13,6 +13,7 @@ from paddlemine.common.console import warn
 from paddlemine.common.errors import InputError
 from paddlemine.common.text import Schema, validate
 from paddlemine.data.dataset import Dataset
+from paddlemine.det import stock
 from paddlemine.det.anchors import fit_anchors, unmatched
 from paddlemine.det.checks import check_keys, check_values, refusing
 from paddlemine.det.workspace import applied
@@ -28,6 +29,7 @@ class Options(Schema):
     """The `paddlemine` block."""
 
     fit_anchors: bool = False
+    min_side: int = STRIDE  # of the input, in pixels
 
 
 def _transforms(config: Config, reader: str) -> dict[str, dict[str, Any]]:
@@ -45,6 +47,8 @@ def _preprocess(config: Config, size_hw: Size | None, where: str) -> Preprocess:
     if height % STRIDE or width % STRIDE:
         nearest = "x".join(str(-(-side // STRIDE) * STRIDE) for side in (height, width))
         raise InputError(where, f"the size {height}x{width} does not divide by {STRIDE}.", f"Use {nearest}.")
+    if min(height, width) < (least := config.get("paddlemine", {}).get("min_side", STRIDE)):
+        raise InputError(where, f"the network cannot take {height}x{width}.", f"Give --size sides from {least}.")
     mean, std = (normalise.mean, normalise.std) if normalise.norm_type == "mean_std" else ([0] * 3, [1] * 3)
     unit = 1 if normalise.is_scale else 255
     mean, std = (np.array([mean, std]) / unit).tolist()
@@ -65,6 +69,8 @@ def _set_preprocess(config: Config, preprocess: Preprocess, where: str) -> None:
     size, training = list(preprocess.size_hw), _transforms(config, "TrainReader")
     if training.get("NormalizeImage") != _transforms(config, "EvalReader")["NormalizeImage"]:
         raise InputError(where, "TrainReader and EvalReader normalise differently.", "Give both the same settings.")
+    if "MineEffects" in (order := list(training))[order.index("NormalizeImage") :]:
+        raise InputError(where, "MineEffects comes after NormalizeImage, and would blacken frames.", "Move it before.")
     _transforms(config, "EvalReader")["Letterbox"]["size"] = size
     if "ScaledMosaic" in training:
         training["ScaledMosaic"].update(size=size, fill=preprocess.pad)
@@ -75,15 +81,16 @@ def _set_preprocess(config: Config, preprocess: Preprocess, where: str) -> None:
     }
 
 
-def _set_schedule(config: Config, epochs: int | None) -> None:
+def _set_schedule(config: Config, epochs: int | None, size_hw: Size) -> None:
     """Every stage keeps its share of the run. A random backbone is never frozen."""
     schedulers, reader = config["LearningRate"]["schedulers"], config["TrainReader"]
     staged = [item for item in schedulers if item["name"] == "StagedLinearDecay"]
     planned = staged[0]["epochs"] if staged else config["epoch"]  # `-o epoch=N` leaves the schedule behind
     config["epoch"] = epochs or config["epoch"]
     share = config["epoch"] / planned
-    frozen = int(config["ObstacleYOLO"].get("frozen_epochs", 0) * share) if pretrained(config) else 0
-    config["ObstacleYOLO"]["frozen_epochs"] = frozen
+    stock.follow_run(config, size_hw, share)
+    ours = config["ObstacleYOLO"] if config["architecture"] == "ObstacleYOLO" else {}
+    frozen = ours["frozen_epochs"] = int(ours.get("frozen_epochs", 0) * share) if pretrained(config) else 0
     config["find_unused_parameters"] = frozen > 0
     config["snapshot_epoch"] = min(config["snapshot_epoch"], -(-config["epoch"] // 4))
     if reader.get("mosaic_epoch", -1) > 0:
@@ -99,6 +106,8 @@ def _set_anchors(config: Config, data: Dataset, preprocess: Preprocess, fit: boo
     sizes = box_sizes(data, preprocess)
     if not len(sizes):
         raise InputError(data.root, "its training frames hold no boxes.", "Label some objects, and import it again.")
+    if config["architecture"] in stock.ARCHITECTURES:
+        return
     head = config["AnchorHead"]
     if fit:
         head["anchors"] = fit_anchors(sizes, head["anchors"])
@@ -134,7 +143,7 @@ def fill(config: Config, data: Dataset, settings: Settings, where: str) -> Confi
         reader["batch_size"] = min(reader["batch_size"], -(-data.splits["train"] // settings.processes))
         preprocess = _preprocess(config, settings.size_hw, where)
         _set_preprocess(config, preprocess, where)
-        _set_schedule(config, settings.epochs)
+        _set_schedule(config, settings.epochs, preprocess.size_hw)
         _set_anchors(config, data, preprocess, options.fit_anchors)
         with applied(config):
             create("TrainReader"), create("TrainDataset"), create("EvalDataset")
@@ -144,22 +153,26 @@ def fill(config: Config, data: Dataset, settings: Settings, where: str) -> Confi
 
 def build(config: Config) -> nn.Layer:
     with applied(config):
-        return create(config["architecture"])
+        return stock.as_trained(create(config["architecture"]))
+
+
+def _postprocess(config: Config) -> Postprocess:
+    if config["architecture"] in stock.ARCHITECTURES:
+        return stock.POSTPROCESS
+    network = build(config)
+    return Postprocess(
+        layout=network.head.layout,
+        nms_iou=network.nms.nms_threshold,
+        min_score=network.nms.score_threshold,
+        candidates=network.nms.nms_top_k,
+        max_boxes=network.nms.keep_top_k,
+    )
 
 
 def spec(config: Config, classes: list[str], size_hw: Size | None, where: str) -> ModelSpec:
     with refusing(where):
-        preprocess, network = _preprocess(config, size_hw, where), build(config)
-        postprocess = Postprocess(
-            layout=network.head.layout,
-            nms_iou=network.nms.nms_threshold,
-            min_score=network.nms.score_threshold,
-            candidates=network.nms.nms_top_k,
-            max_boxes=network.nms.keep_top_k,
-        )
-    return ModelSpec(
-        task="det", classes=classes, preprocess=preprocess, postprocess=postprocess.model_dump(mode="json")
-    )
+        preprocess, postprocess = _preprocess(config, size_hw, where), _postprocess(config).model_dump(mode="json")
+    return ModelSpec(task="det", classes=classes, preprocess=preprocess, postprocess=postprocess)
 
 
 def pretrained(config: Config) -> str | None:

@@ -38,6 +38,8 @@ def _blaming(key: str, where: str) -> Iterator[None]:
         with mock.patch.object(logger, "log_level", 0):
             yield
     except Exception as error:  # a wrong value can make a constructor raise anything
+        if isinstance(error.__context__, InputError):  # PaddleSeg's builder wraps what our own parts say
+            raise error.__context__ from None
         raise InputError(where, f"`{key}` cannot work: {str(error).strip().splitlines()[-1]}", REMEDY) from error
 
 

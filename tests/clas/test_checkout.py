@@ -23,6 +23,7 @@ MOMENTUM = (
     "lr: {name: Cosine, learning_rate: 0.01}}"
 )
 SMOOTHING = "Loss.Train=[CELoss: {weight: 1, epsilon: 0.1}]"
+EFFECTS = "DataLoader.Train.dataset.transform_ops.2={MineEffects: {dust: 1}}"
 PRELUDE = """
 import platform, sys
 from paddlemine.workflow.train import train
@@ -59,6 +60,14 @@ def test_both_trainers_reach_the_same_weights_on_windows_too(train_flow, loads, 
     assert_same_training(tmp_path / "engine", thin)
 
 
+def test_both_trainers_apply_mine_effects(train_flow, loads, tmp_path):
+    runs = [train_flow(tmp_path / "plain"), train_flow(tmp_path / "thin", EFFECTS), tmp_path / "engine"]
+    on_the_engine(f"train('thin/config.yml', {str(loads.root)!r}, 'engine', device='cpu')", tmp_path)
+    for run in runs[1:]:
+        with pytest.raises(AssertionError, match="Not equal"):
+            assert_same_training(run, runs[0])
+
+
 def test_the_engine_resumes_with_parts_that_only_it_has(train_flow, loads, tmp_path):
     train_flow(tmp_path / "start", epochs=3, dry_run=True)
     code = f"""
@@ -85,7 +94,7 @@ except paddlemine.InputError as error:
 
 
 def test_the_unmodified_scripts_train_score_export_and_predict(train_flow, loads, tmp_path):
-    run = train_flow(tmp_path / "run", epochs=3, dry_run=True)
+    run = train_flow(tmp_path / "run", EFFECTS, epochs=3, dry_run=True)
     weights = tmp_path / "output" / "best_model" / "model.pdparams"
 
     def stock(script, config, *overrides):

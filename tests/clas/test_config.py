@@ -52,6 +52,7 @@ def fill(data, *overrides, **settings):
         (f"{TRAIN_OPS}.2={{RandomErasing: null}}", "apparent load"),
         (f"{TRAIN_OPS}.1={{RandCropImage: {{size: 224}}}}", "never cropped"),
         (f"{TRAIN_OPS}.1={{ResizeImage: {{size: 128}}}}", "differently"),
+        (f"{TRAIN_OPS}.2={{MineEffects: {{fog: 1}}}}", "fog: unknown key"),
         (f"{TRAIN_OPS}=[]", "cannot repeat"),
         (f"{EVAL_OPS}.1={{ResizeImage: {{resize_short: 256}}}}", "resize_short"),
         (f"{EVAL_OPS}.0.DecodeImage.to_rgb=false", "to_rgb"),

@@ -35,6 +35,8 @@ def filled(shipped, eight):
         ("paddlemine.anchors=true", "anchors: unknown key"),
         ("TrainReader.sample_transforms.0.ScaledMosaic.zoom=2", "zoom"),
         ("TrainReader.sample_transforms.0.ScaledMosaic.scale=[0, 0]", "scale"),
+        ("TrainReader.sample_transforms.1={MineEffects: {fog: 1}}", "fog: unknown key"),
+        ("TrainReader.sample_transforms.-1={MineEffects: {}}", "after NormalizeImage"),
         ("OptimizerBuilder.optimizer.momentun=0.5", "momentun"),
         ("AttendedBackbone.attention=SimAN", "SimAN"),
         ("AnchorHead.anchors=[[[4, 4]]]", "levels"),
@@ -44,7 +46,7 @@ def filled(shipped, eight):
         ("EvalReader.sample_transforms.1={RandomFlip: {}}", "cannot repeat"),
         ("EvalReader.sample_transforms.2={NormalizeImage: {}}", "normalise differently"),
         ("EvalReader.sample_transforms.1.Letterbox.size=[100, 640]", "128x640"),
-        ("architecture=YOLOX", "paddlemine stock"),
+        ("architecture=PicoDet", "paddlemine stock"),
     ],
 )
 def test_a_fault_in_the_config_is_named(filled, override, expected):
@@ -123,3 +125,9 @@ def test_boxes_follow_their_pixels_through_the_mosaic(frames):
             ] = True
         white = out["image"][..., 0] > 127
         assert white[inside].all() and not white[~near].any() and out["gt_class"].shape == (len(out["gt_bbox"]), 1)
+
+
+def test_the_readers_find_mine_effects():
+    steps = Compose([{"MineEffects": {"dust": 1, "glare": 0, "darkness": 0}}])
+    red, _, blue = steps({"image": np.zeros((64, 64, 3), np.uint8)})["image"].mean((0, 1))
+    assert red > blue > 0
