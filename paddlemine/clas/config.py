@@ -49,6 +49,7 @@ def fill(config: Config, data: Dataset, settings: Settings, where: str) -> Confi
     }
     check_network(run.Arch, where)
     filled = run.model_dump(mode="json", exclude_none=True)
+    filled["Arch"] |= run.Arch.options  # `attention: null` means none, and without it the network's default
     filled["Global"] |= {"checkpoints": None, "pretrained_model": None}  # the engine wants both keys
     schedule = filled["Optimizer"]["lr"]
     if float(schedule.get("warmup_epoch", 0)) >= run.Global.epochs:

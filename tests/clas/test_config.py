@@ -102,3 +102,9 @@ def test_training_reads_a_frame_as_the_stock_validation_does(loads, monkeypatch,
     pixels, label = frames.TrainingFrames(samples, adapter.spec(config, [], None, "").preprocess, [])[len(samples) - 1]
     assert (pixels.shape, label) == ((3, 64, 96), samples[-1].label)
     np.testing.assert_allclose(pixels, stock, atol=1e-5)
+
+
+def test_a_null_option_of_the_network_survives_filling(data):
+    """Dropped, it would bring back the default, CFCA."""
+    network = adapter.build(fill(data, "Arch.attention=null"))
+    assert not any("attention" in name for name in network.state_dict())
