@@ -46,22 +46,16 @@ def _print_interval(intervals: dict[str, Any]) -> None:
 
 
 def _print_stress(stress: dict[str, Any]) -> None:
-    def row(name: str, scores: dict[str, Any]) -> dict[str, Any]:
-        found = {key: share for key, share in scores["found"].items() if share is not None and key != "background"}
-        least = min(found, key=found.__getitem__, default=None)
-        return {"effect": name, stress["headline"]: scores["score"], "loss": scores.get("loss")} | {
-            "least found": least and f"{least} {found[least]:.4f}"
-        }
-
-    for group, title in {
-        "trainable": "Simulated effects that training can use",
-        "held_out": "Held out of training",
-    }.items():
-        rows = [
-            row(name, each) for name, each in stress["effects"].items() if each["held_out"] == (group == "held_out")
-        ]
-        print(f"\n {title}: mean loss {_cell(stress['mean_loss'][group])}")
-        print_table([row("clean", stress["clean"]), *rows])
+    clean = stress["clean"]["found"]
+    for held_out, title in enumerate(["Simulated effects that training can use", "Effects held out of training"]):
+        print(f"\n {title}: mean loss {_cell(stress['mean_loss']['held_out' if held_out else 'trainable'])}")
+        rows = []
+        for effect, row in stress["effects"].items():
+            if row["held_out"] == held_out:
+                hit = [f"{name}: found {clean[name]:.4f} to {row['found'][name]:.4f}" for name in row["hardest_hit"]]
+                scores = {stress["headline"]: row["score"], "loss": row["loss"], "hardest hit": hit[0] if hit else None}
+                rows.append({"effect": effect, **scores})
+        print_table(rows)
 
 
 def print_scores(scores: dict[str, Any]) -> None:

@@ -74,5 +74,5 @@ class Curves:
 
 def curve(hits: np.ndarray, shown: np.ndarray, objects: int) -> np.ndarray:
     """Rows of recall and precision, from running counts by falling threshold. Empty for a class without objects."""
-    points = np.stack([hits / max(objects, 1), share(hits, shown)], 1)
-    return points[(shown > 0) & (objects > 0)]
+    points = np.stack([hits / max(objects, 1), share(hits, shown)], 1)[(shown > 0) & (objects > 0)]
+    return np.vstack([points[:1] * (0, 1), points])  # from recall 0

@@ -37,11 +37,18 @@ def _cut(order: np.ndarray, count: int, frames: int) -> np.ndarray:
     return groups
 
 
-def _percentiles(rounds: np.ndarray, blocks: int) -> tuple[float, float]:
-    """Plain percentiles are too narrow with few blocks, so they are expanded (Hesterberg 2015)."""
-    student = Z + 2.4 / (blocks - 1) + 3.4 / (blocks - 1) ** 2  # within 0.01 of the t quantile from 5 blocks up
-    tail = NormalDist().cdf(-student * (blocks / (blocks - 1)) ** 0.5)
-    low, high = np.nanquantile(rounds, [tail, 1 - tail])
+def _draw(count: int, seed: int) -> np.ndarray:
+    """(1 + ROUNDS, count): how often each round counts each block. The first round is the frames as they are."""
+    draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), ROUNDS)
+    return np.vstack([np.ones(count), draws])
+
+
+def _student(rounds: np.ndarray, blocks: int) -> tuple[float, float]:
+    """Student's interval from the rounds' spread, on the arcsine scale. With few blocks, percentiles are too narrow."""
+    quantile = Z + 2.4 / (blocks - 1) + 3.4 / (blocks - 1) ** 2  # within 0.01 of Student's, from 5 blocks up
+    angles = np.arcsin(np.sqrt(rounds.clip(0, 1)))
+    reach = quantile * np.nanstd(angles[1:]) * (blocks / (blocks - 1)) ** 0.5
+    low, high = np.sin(np.clip([angles[0] - reach, angles[0] + reach], 0, np.pi / 2)) ** 2
     return float(low), float(high)
 
 
@@ -58,20 +65,24 @@ class Bootstrap:
     order: np.ndarray  # the frames taken, neighbours together
     blocks: np.ndarray  # each frame's block in the whole split, -1 for a frame not taken
     groups: np.ndarray  # what is resampled: `blocks`, unless `within` cut them finer
+    weights: np.ndarray  # (1 + ROUNDS, groups)
 
     @classmethod
     def of(cls, evidence: Evidence, order: np.ndarray) -> "Bootstrap":
         """About √n blocks of √n frames."""
         frames = len(order)
-        blocks = _cut(order, max(1, min(frames // MIN_BLOCK_FRAMES, round(frames**0.5))), frames)
-        return cls(evidence, order, blocks, blocks)
+        count = max(1, min(frames // MIN_BLOCK_FRAMES, round(frames**0.5)))
+        blocks = _cut(order, count, frames)
+        return cls(evidence, order, blocks, blocks, _draw(count, SEED))
 
     def within(self, chosen: np.ndarray) -> "Bootstrap":
         """Of some frames. If they lie in too few blocks, they have rounds for a rough comparison, but no interval."""
         order, blocks = self.order[chosen[self.order]], np.where(chosen, self.blocks, -1)
-        enough = self.support(chosen) >= MIN_BLOCKS
-        groups = blocks if enough else _cut(order, min(len(order), 2 * MIN_BLOCKS), len(blocks))
-        return Bootstrap(self.evidence, order, blocks, groups)
+        if self.support(chosen) >= MIN_BLOCKS:
+            return Bootstrap(self.evidence, order, blocks, blocks, self.weights)
+        count = min(len(order), 2 * MIN_BLOCKS)
+        weights = _draw(count, SEED + 1 + order[0])  # not in step with any other part
+        return Bootstrap(self.evidence, order, blocks, _cut(order, count, len(blocks)), weights)
 
     def support(self, frames: np.ndarray | None = None) -> int:
         """In how many blocks these frames lie."""
@@ -79,32 +90,21 @@ class Bootstrap:
         return len(np.unique(blocks[blocks >= 0]))
 
     @cached_property
-    def _weights(self) -> np.ndarray:
-        used = np.unique(self.groups[self.groups >= 0])
-        weights = np.zeros((1 + ROUNDS, self.groups.max() + 1))
-        # The size of the part joins the seed, so that a part and the rest are not resampled in step by chance.
-        draws = np.random.default_rng([SEED, len(self.order)]).multinomial(
-            len(used), share(used >= 0, len(used)), ROUNDS
-        )
-        weights[0, used], weights[1:, used] = 1, draws
-        return weights
-
-    @cached_property
     def score_rounds(self) -> tuple[np.ndarray, np.ndarray]:
         """The headline score (1 + ROUNDS,), and each class's (1 + ROUNDS, classes)."""
-        return self.evidence.rescore(self.groups, self._weights)
+        return self.evidence.rescore(self.groups, self.weights)
 
     def found_rounds(self, objects: np.ndarray) -> np.ndarray:
         counts = np.column_stack([objects["found"], np.ones(len(objects))])
-        return share(*weighted(counts, self.groups[objects["frame"]], self._weights).T)
+        return share(*weighted(counts, self.groups[objects["frame"]], self.weights).T)
 
     def found(self, objects: np.ndarray) -> Estimate:
-        """Never narrower than Wilson's interval: 20 found of 20 resample to nothing but 100%, and prove no such thing."""
+        """Never narrower than Wilson's interval: 20 found of 20 always resample to 100%, which they do not prove."""
         objects = objects[self.blocks[objects["frame"]] >= 0]
         rounds, blocks = self.found_rounds(objects), self.support(objects["frame"])
         if blocks < MIN_BLOCKS:
             return Estimate(plain(rounds[0]), None)
-        lows, highs = zip(_percentiles(rounds[1:], blocks), _wilson(float(rounds[0]), len(objects)), strict=True)
+        lows, highs = zip(_student(rounds, blocks), _wilson(float(rounds[0]), len(objects)), strict=True)
         return Estimate(float(rounds[0]), (min(*lows, float(rounds[0])), max(*highs, float(rounds[0]))))
 
     def score(self, class_id: int | None = None) -> Estimate:
@@ -114,7 +114,7 @@ class Bootstrap:
             return self.found(evidence.objects if class_id is None else evidence.objects_of(class_id))
         rounds = self.score_rounds[0] if class_id is None else self.score_rounds[1][:, class_id]
         blocks = self.support(evidence.labelled.any(1) if class_id is None else evidence.labelled[:, class_id])
-        low, high = _percentiles(rounds[1:], blocks) if blocks >= MIN_BLOCKS else (0, 0)
+        low, high = _student(rounds, blocks) if blocks >= MIN_BLOCKS else (0, 0)
         return Estimate(plain(rounds[0]), (low, high) if high - low > 1e-9 else None)
 
     def to_json(self, headline: str, classes: Sequence[str]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from paddlemine.common.console import track
 from paddlemine.common.errors import InputError
 from paddlemine.data.dataset import Dataset, Sample
 from paddlemine.data.importer import open_dataset
+from paddlemine.data.names import BACKGROUND
 from paddlemine.runtime.loading import load
 from paddlemine.runtime.model import Model
 from paddlemine.runtime.spec import ModelSpec
@@ -89,11 +90,16 @@ class Trial:
         return Outcome(scores, bootstrap, spec, scored, names)
 
     def stress(self) -> Scores:
+        """Each effect also gets `hardest_hit`: the classes of which it loses objects, by the share that it loses."""
         from paddlemine.workflow.stress import stress
 
-        return stress(
-            self.model, lambda: self.dataset.labelled_frames(self.split, self.model.classes), len(self.samples)
-        )
+        classes = self.model.classes
+        scores = stress(self.model, lambda: self.dataset.labelled_frames(self.split, classes), len(self.samples))
+        clean = {name: share for name, share in scores["clean"]["found"].items() if share and name != BACKGROUND}
+        for row in scores["effects"].values():
+            changes = sorted((row["found"][name] - share, name) for name, share in clean.items())
+            row["hardest_hit"] = [name for change, name in changes if change < 0]
+        return scores
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def confusion_scores(confusion: np.ndarray, classes: list[str]) -> Scores:
 def _objects(labels: np.ndarray, truth: np.ndarray, class_id: int, frame: int) -> np.ndarray:
     inside = (truth == class_id).view(np.uint8)
     left, top, width, height = cv2.boundingRect(inside)
-    window = np.s_[top : top + height, left : left + width]
+    window = np.s_[top : top + height + 1, left : left + width + 1]  # never empty, which would crash OpenCV
     count, regions, stats, _ = cv2.connectedComponentsWithStats(inside[window])
     wrong = np.bincount(regions[inside[window].view(bool) & (labels[window] != class_id)], minlength=count)
     large = np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= max(1, MIN_OBJECT * truth.size)) + 1

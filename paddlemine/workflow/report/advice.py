@@ -35,36 +35,38 @@ def _stands(gaps: np.ndarray, least: float) -> bool:
     return bool(gaps[0] >= least and (gaps[1:] <= 0).sum() <= CHANCE * ROUNDS)
 
 
-def _class_fault(row: ClassRow, analysis: Analysis) -> tuple[float, Advice] | None:
-    """A class's first fault, with the score that shows it."""
+def _class_fault(row: ClassRow, analysis: Analysis) -> Advice | None:
+    """A class's first fault."""
     if row.tally is None or not row.frames:
         return None
     found, precision, score = row.tally.found, row.scores["precision"], row.score
     values = {
         "name": row.name,
         "frames": row.frames,
+        "precision": precision,
+        "score": score.value,
         "total": analysis.frames,
         "metric": Word(analysis.evidence.score_key),
     }
     notes = ["rare"] if row.frames < RARE * analysis.frames else []
     if row.taken_for is not None and row.taken_for < len(analysis.classes):
         values["other"] = analysis.classes[row.taken_for].name
-    mistaken = ["taken for"] if "other" in values else []
+        notes.append("taken for")
+    imprecise = precision is not None and precision < MIN_PRECISION
     if found.value is not None and found.value < MIN_FOUND:
         values |= {"missed": row.tally.missed, "objects": row.tally.objects, "found": found.value}
         sure = bool(found.interval and found.interval[1] < MIN_FOUND)
-        return found.value, Advice("missed", values, sure, notes + mistaken)
-    if precision is not None and precision < MIN_PRECISION:
-        return precision, Advice("false", values | {"precision": precision}, score.interval is not None)
+        return Advice("missed", values, sure, notes + ["false as well"] * imprecise)
+    if imprecise:
+        return Advice("false", values, score.interval is not None)
     if score.value is not None and score.value < MIN_SCORE:
         sure = bool(score.interval and score.interval[1] < MIN_SCORE)
-        return score.value, Advice("weak", values | {"score": score.value}, sure, notes + mistaken)
+        return Advice("weak", values, sure, notes)
     return None
 
 
 def _weak_classes(analysis: Analysis, key: str) -> Iterator[Advice]:
-    faults = [fault for row in analysis.classes if (fault := _class_fault(row, analysis)) and fault[1].key == key]
-    worst = [advice for _, advice in sorted(faults, key=lambda fault: fault[0])]
+    worst = [fault for row in analysis.weakest_first if (fault := _class_fault(row, analysis)) and fault.key == key]
     yield from worst[:NAMED]
     if rest := worst[NAMED:]:
         yield Advice(f"{key} too", {"names": [each.values["name"] for each in rest]}, any(each.sure for each in rest))
@@ -102,7 +104,7 @@ def _weak_band(analysis: Analysis, key: str, band: Band) -> Iterator[Advice]:
     """Class by class against the other frames, so that a band is not blamed for holding the hard classes."""
     labelled = analysis.evidence.labelled
     shared = np.minimum(labelled[band.chosen].sum(0), labelled[~band.chosen].sum(0)) >= MIN_BAND_FRAMES
-    if not shared.any():
+    if not (band.distinct and shared.any()):
         return
     rest = analysis.whole.within(~band.chosen)
     inside, outside = (view.score_rounds[1][:, shared] for view in (band.bootstrap, rest))
@@ -121,18 +123,29 @@ def _weak_band(analysis: Analysis, key: str, band: Band) -> Iterator[Advice]:
 
 
 def _harmful_effects(analysis: Analysis) -> Iterator[Advice]:
-    effects = analysis.scores.get("stress", {}).get("effects", {})
-    losses = {name: row["loss"] for name, row in effects.items() if (row["loss"] or 0) >= MIN_STRESS_LOSS}
-    if worst := sorted(losses, key=lambda name: -losses[name]):
-        values = {
-            "effects": [Word(name) for name in worst],
-            "effect": Word(worst[0]),
-            "metric": Word(analysis.headline),
-        }
-        yield Advice(
-            "stress",
-            values | {"score": effects[worst[0]]["score"], "rest": analysis.scores["stress"]["clean"]["score"]},
-        )
+    """Those that cost much of the headline score, or of one class's objects."""
+    if (stress := analysis.scores.get("stress")) is None:
+        return
+    effects, clean = stress["effects"], stress["clean"]["found"]
+    judged = [row.name for row in analysis.classes if row.tally and row.tally.objects >= MIN_OBJECTS]
+    falls = {(effect, name): clean[name] - row["found"][name] for effect, row in effects.items() for name in judged}
+    harmful = [
+        effect
+        for effect, row in effects.items()
+        if (row["loss"] or 0) >= MIN_STRESS_LOSS or any(falls[effect, name] >= MIN_CLASS_GAP for name in judged)
+    ]
+    if not harmful:
+        return
+    harmful.sort(key=lambda effect: -effects[effect]["loss"])
+    worst = harmful[0]
+    values = {"effects": list(map(Word, harmful)), "effect": Word(worst), "metric": Word(analysis.headline)}
+    advice = Advice("stress", values | {"score": effects[worst]["score"], "rest": stress["clean"]["score"]})
+    if max(falls.values(), default=0) >= MIN_CLASS_GAP:
+        effect, name = max(falls, key=falls.__getitem__)
+        found = {"before": clean[name], "after": effects[effect]["found"][name]}
+        advice.values |= found | {"cause": Word(effect), "name": name}
+        advice.notes.append("hardest hit")
+    yield advice
 
 
 def _thin_evidence(analysis: Analysis) -> Iterator[Advice]:

@@ -30,6 +30,11 @@ class ClassRow:
     scores: Scores  # its entry of `per_class`
     taken_for: int | None  # the confusion matrix's column that has most of its errors
 
+    @property
+    def standing(self) -> float:
+        """Both count: a belt whose slivers are missed must not rank below a miner who is missed whole."""
+        return (self.tally.found.value or 0) * (self.score.value or 0) if self.tally else 1
+
 
 class Analysis:
     def __init__(self, spec: ModelSpec, scores: Scores, whole: Bootstrap, conditions: Sequence[Conditions]) -> None:
@@ -38,6 +43,7 @@ class Analysis:
         objects = self.evidence.objects
         self.objects = objects[objects["class_id"] != self.evidence.background]
         self.classes = [self._class_row(index, name) for index, name in enumerate(spec.classes)]
+        self.weakest_first = sorted(self.classes, key=lambda row: row.standing)
         self.brightness = frame_bands([each.brightness for each in conditions], whole)
         self.sharpness = frame_bands([each.sharpness for each in conditions], whole)
         self.sizes = size_bands(self.objects, conditions, spec.preprocess)
@@ -59,7 +65,3 @@ class Analysis:
             scores=self.scores["per_class"][name],
             taken_for=int(errors.argmax()) if errors.any() else None,
         )
-
-    def least_found(self, found: dict[str, float]) -> list[str]:
-        """The three classes with the lowest of these shares."""
-        return sorted((row.name for row in self.classes if row.tally and row.tally.objects), key=found.__getitem__)[:3]

@@ -13,6 +13,7 @@ from paddlemine.workflow.intervals import Bootstrap
 
 MEASURED_WIDTH = 320
 BANDS, MIN_BAND_FRAMES = 4, 5
+DISTINCT = 0.2  # frames a few percent darker than the rest differ by their scene, not by their light
 SIZE_EDGES = (0, 16, 32, 96, np.inf)  # the side of a square of the object's area, in pixels of the network's input
 
 
@@ -41,6 +42,7 @@ class Band:
     high: float
     chosen: np.ndarray  # bool (F,)
     example: int  # the frame at the band's median
+    distinct: bool  # whether that median is far from the other frames'
     bootstrap: Bootstrap
 
 
@@ -59,7 +61,9 @@ def frame_bands(values: Sequence[float], whole: Bootstrap) -> list[Band]:
         chosen = places == place
         rising = np.flatnonzero(chosen)[np.argsort(measures[chosen], kind="stable")]
         low, high, example = measures[rising[0]], measures[rising[-1]], int(rising[len(rising) // 2])
-        bands.append(Band(float(low), float(high), chosen, example, whole.within(chosen)))
+        medians = measures[example], np.median(measures[~chosen] if not chosen.all() else measures)
+        distinct = bool(min(medians) < (1 - DISTINCT) * max(medians))
+        bands.append(Band(float(low), float(high), chosen, example, distinct, whole.within(chosen)))
     return bands
 
 

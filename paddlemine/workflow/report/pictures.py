@@ -105,11 +105,9 @@ class Pictures:
         )
 
     def missed_objects(self) -> Sequence[MissedObject]:
-        """The largest, which are the least excusable. The classes take turns, the one missed most often first."""
+        """The largest, which are the least excusable. The classes take turns, the weakest first."""
         largest = self._missed[np.argsort(-self._missed["area"], kind="stable")]
-        rows = [
-            row.id for row in sorted(self._analysis.classes, key=lambda row: row.tally and row.tally.found.value or 0)
-        ]
+        rows = [row.id for row in self._analysis.weakest_first]
         queues = [largest[(largest["class_id"] == index) & (largest["area"] > 0)] for index in rows]
         queues = [queue[spread(self._analysis.whole.blocks[queue["frame"]])[:MISSED_OBJECTS]] for queue in queues]
         chosen = [each for turn in zip_longest(*queues) for each in turn if each is not None][:MISSED_OBJECTS]

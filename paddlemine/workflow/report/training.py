@@ -28,9 +28,9 @@ def read_losses(folder: Path) -> np.ndarray:
     losses = {}
     for path in sorted(folder.glob("vdlrecords.*.log")):
         try:
-            for record in RecordReader(str(path)).get_all():
+            for record in iter(RecordReader(str(path)).get_next, None):
                 losses |= {each.id: each.value for each in Record.FromString(record).values if each.tag in LOSS_TAGS}
-        except DecodeError:
+        except (DecodeError, OverflowError, MemoryError):  # the last two for noise in a record's length
             warn(f"{path} is cut short or damaged, so the loss curve may have a gap.")
     rows = np.array(sorted(losses.items()), float).reshape(-1, 2)
     return rows[np.isfinite(rows[:, 1])]

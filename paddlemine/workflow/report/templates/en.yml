@@ -62,10 +62,10 @@ no objects: These frames have no labelled objects.
 confusion: Confusion
 corner: label ↓ model →
 about confusion pixels: Each row shows what a class's pixels were taken for. A dot is less than 0.1%.
-about confusion objects: Each row shows what a class's objects were taken for. The last row counts false boxes.
+about confusion objects: Each row shows what a class's objects were taken for. A box that fits its object badly counts as a miss and as a false box.
 about confusion frames: Each row shows what a class's frames were taken for.
-missed column: no box
-nothing row: no object
+missed column: missed
+nothing row: false box
 matrix cut: The {classes} classes with the fewest errors are left out.
 
 curves: Precision and recall
@@ -99,7 +99,7 @@ stress: Under stress
 needs stress: Add <code>--stress</code> to score these frames under darkness, dust, glare, motion blur, a dirty lens and heavy compression.
 about stress: The same frames under each effect. The effects are simulated, so they show where the model is fragile, and not what it will score underground.
 effect: Effect
-least found: Classes found least
+most lost: Share found, where it falls most
 clean: Clean
 trainable: Effects that training can use, on average
 held_out: Effects held out of training, on average
@@ -120,7 +120,7 @@ no loss: The run's VisualDL logs are gone, or too short for a curve.
 no checkpoints: This run has no checkpoints, so it has no curves.
 needs run: Training curves need a run, and this is a bundle. On the machine that trained it, use <code>paddlemine eval RUN --report FILE.html</code>.
 
-precisions: FP32, BF16 and INT8
+precisions: Cost of INT8 and 16 bits
 about precisions: What each numeric precision cost at export, on the {frames} validation frames used then. <code>paddlemine bench BUNDLE</code> shows what each gains in speed.
 format: Numeric precision
 verdict: At export
@@ -130,17 +130,18 @@ refused: "Not admitted:"
 needs bundle: What each numeric precision costs needs a bundle, and this is a run. Export it, then use <code>paddlemine eval BUNDLE --data SRC --report FILE.html</code>.
 
 next: What to label next
-about next: Missed objects come first. The report cannot know which classes bear on safety, so begin with those.
-how to label: <code>paddlemine predict BUNDLE FOLDER --out DIR --labelme</code> drafts labels for you to correct. Take new footage, and not these frames, or they can no longer judge the model.
+about next: Missed objects come first. The report cannot know which of your classes bear on safety. Begin with those.
+how to label: <code>paddlemine predict BUNDLE FOLDER --out DIR --labelme</code> drafts labels for you to correct. Use new footage. Once trained on, these frames can no longer judge the model.
 unsure: may be chance
 do nothing: No weakness stands out
 why nothing: No class, brightness, blur or size falls behind on these frames. Label what they lack, such as other cameras, shifts and seasons, and judge the model again.
 do missed: Label more of “{name}”
-why missed: "{missed} of {objects} were missed, so {found} were found."
-rare: It is in only {frames} of these {total} frames, so look for footage that has it.
-taken for: It is most often taken for “{other}”.
+why missed: The model missed {missed} of {objects}, and found {found}.
+false as well: Only {precision} of what it calls “{name}” is right, so label look-alikes too.
+rare: The class is in only {frames} of these {total} frames, so look for footage that has it.
+taken for: It is most often mistaken for “{other}”.
 do missed too: Then label more of {names}
-why missed too: More than one in ten is missed of each.
+why missed too: The model misses more than a tenth of each.
 do false: Label scenes that look like “{name}” and are not
 why false: Only {precision} of what the model calls “{name}” is right. The worst frames show what misleads it.
 do false too: Then label look-alikes of {names}
@@ -158,7 +159,8 @@ why bright: On the {frames} frames of brightness {low} to {high}, the {metric} o
 do blurred: Label blurred frames
 why blurred: On the {frames} frames of sharpness {low} to {high}, the {metric} of “{name}” is {score}, against {rest} on the others. Check the lens and its focus too.
 do stress: "Label real frames with: {effects}"
-why stress: Each costs at least 10 points when simulated. {effect} takes {metric} from {rest} to {score}.
+why stress: When simulated, the worst of them ({effect}) takes {metric} from {rest} to {score}.
+hardest hit: The share of “{name}” found falls from {before} to {after} ({cause}).
 do absent: Label frames that show {names}
 why absent: These frames have none, so nothing is known of how well the model finds them.
 do scarce: Label more frames with {names} to judge by

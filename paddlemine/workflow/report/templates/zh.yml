@@ -57,10 +57,10 @@ no objects: 这些帧中没有标注的目标。
 confusion: 混淆矩阵
 corner: 标注 ↓ 模型 →
 about confusion pixels: 每一行表示该类的像素被判成了什么。圆点表示不足 0.1%。
-about confusion objects: 每一行表示该类的目标被判成了什么。最后一行是误检的框。
+about confusion objects: 每一行表示该类的目标被判成了什么。位置偏差过大的框，同时计为一次漏检和一次误检。
 about confusion frames: 每一行表示该类的帧被判成了什么。
-missed column: 无检测框
-nothing row: 无目标
+missed column: 漏检
+nothing row: 误检
 matrix cut: 错误最少的 {classes} 个类别未列出。
 
 curves: 精确率与召回率
@@ -94,7 +94,7 @@ stress: 恶劣条件
 needs stress: 加上 <code>--stress</code>，可评估这些帧在黑暗、粉尘、眩光、运动模糊、镜头脏污和重度压缩下的得分。
 about stress: 同一批帧在各种干扰下的得分。干扰是模拟的，只说明模型的薄弱之处，不代表井下的实际得分。
 effect: 干扰
-least found: 检出率最低的类别
+most lost: 检出率下降最多的类别
 clean: 无干扰
 trainable: 训练中可用的干扰（平均）
 held_out: 不用于训练的干扰（平均）
@@ -115,7 +115,7 @@ no loss: 该训练目录的 VisualDL 日志已丢失，或太短而画不出曲�
 no checkpoints: 该训练目录没有检查点，因此没有曲线。
 needs run: 训练曲线需要训练目录，而这是模型包。请在训练用的机器上运行 <code>paddlemine eval RUN --report FILE.html</code>。
 
-precisions: FP32、BF16 与 INT8
+precisions: 量化与半精度的代价
 about precisions: 导出时在 {frames} 帧验证集上测得的各数值精度的代价。各自的速度可用 <code>paddlemine bench BUNDLE</code> 查看。
 format: 数值精度
 verdict: 导出时的结论
@@ -132,6 +132,7 @@ do nothing: 未发现明显弱点
 why nothing: 在这些帧上，没有哪个类别、亮度、模糊程度或目标大小明显落后。请标注它们未覆盖的画面，如其他摄像头、班次和季节，再评估一次。
 do missed: 多标注“{name}”
 why missed: "{objects} 个中漏掉 {missed} 个，检出率为 {found}。"
+false as well: 判为“{name}”的结果中只有 {precision} 是对的，请同时标注与它相似的场景。
 rare: 这 {total} 帧中只有 {frames} 帧含有该类，请专门寻找含有它的录像。
 taken for: 它最常被误判为“{other}”。
 do missed too: 其次多标注 {names}
@@ -153,7 +154,8 @@ why bright: 在亮度为 {low} 至 {high} 的 {frames} 帧上，“{name}”的 
 do blurred: 标注模糊的画面
 why blurred: 在清晰度为 {low} 至 {high} 的 {frames} 帧上，“{name}”的 {metric} 为 {score}，其余帧上为 {rest}。也请检查镜头和对焦。
 do stress: 标注含有这些干扰的真实画面：{effects}
-why stress: 模拟时每种干扰都造成至少 10 个百分点的损失。{effect}使 {metric} 从 {rest} 降到 {score}。
+why stress: 模拟中影响最大的是{effect}，{metric} 从 {rest} 变为 {score}。
+hardest hit: 在{cause}下，“{name}”的检出率从 {before} 降到 {after}。
 do absent: 标注含有 {names} 的画面
 why absent: 这些帧中一个也没有，无从知道模型能否发现它们。
 do scarce: 多标注含有 {names} 的画面用于评估

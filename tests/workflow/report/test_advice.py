@@ -1,0 +1,92 @@
+"""Each planted weakness, and nothing else, comes back as advice."""
+
+import numpy as np
+import pytest
+
+from tests.workflow.report.planted import LARGE, SMALL, TASKS, Frame, Thing, missing, sound
+
+GAPS = {"dark", "bright", "blurred", "small"}
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_sound_model_gets_none(report, task):
+    page = report(task, sound())
+    assert not page.advice and "No weakness stands out" in page.sections["next"]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_misses_at_random_blame_no_light_or_size(report, task):
+    rng = np.random.default_rng(2)
+    page = report(task, [missing(frame, lambda _: rng.random() < 0.3) for frame in sound()])
+    assert "missed" in page.advice and not GAPS & set(page.advice)
+
+
+@pytest.mark.parametrize(
+    ("task", "key", "change"),
+    [
+        *((task, "dark", {"grey": 20}) for task in TASKS),
+        ("det", "bright", {"grey": 230}),
+        ("seg", "blurred", {"blurred": True}),
+    ],
+)
+def test_a_weak_slice(report, task, key, change):
+    frames = sound()
+    frames[::5] = [missing(frame._replace(**change), lambda each: each.class_id == 0) for frame in frames[::5]]
+    advice = report(task, frames).advice
+    assert GAPS & set(advice) == {key} and "chance" not in advice[key]
+    assert "On the 20 frames" in advice[key] and "“矿工” is 0%, against 100%" in advice[key]
+
+
+def test_one_dark_stretch_may_be_chance_and_has_no_interval(report):
+    frames = sound()
+    frames[:12] = [missing(frame._replace(grey=20), lambda _: True) for frame in frames[:12]]
+    page = report("seg", frames)
+    assert "may be chance" in page.advice["dark"] and "36 36 0% no interval" in page.sections["conditions"]
+
+
+def test_dark_frames_are_not_blamed_for_holding_the_hard_class(report):
+    frames = [Frame([Thing(0, None)], 20) if n % 4 == 0 else Frame([Thing(1, 1)], 20 + n % 2 * 100) for n in range(100)]
+    assert not GAPS & set(report("det", frames).advice)
+
+
+def test_frames_only_a_little_darker_are_not_called_dark(report):
+    frames = [frame._replace(grey=120) for frame in sound()]
+    frames[::5] = [missing(frame._replace(grey=112), lambda _: True) for frame in frames[::5]]
+    assert not GAPS & set(report("seg", frames).advice)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_rare_class_taken_for_another(report, task):
+    frames = [
+        Frame([Thing(1 + n % 2, 1 + n % 2)]) if n % 8 else Frame([Thing(0, 1 if n % 32 else 0)]) for n in range(120)
+    ]
+    advice = report(task, frames).advice
+    assert next(iter(advice)) == "missed" and not GAPS & set(advice)
+    for fact in ("“矿工”", "missed 11 of 15", "only 15 of these 120 frames", "mistaken for “<b>”"):
+        assert fact in advice["missed"]
+
+
+@pytest.mark.parametrize("task", ["seg", "det"])
+def test_small_objects(report, task):
+    advice = report(task, [missing(frame, lambda each: each.side == SMALL) for frame in sound()]).advice
+    assert GAPS & set(advice) == {"small"}
+    assert "under 16 pixels at the network's input, 0% were found, against 100%" in advice["small"]
+
+
+def test_a_miner_missed_whole_comes_before_a_belt_whose_slivers_are_missed(report):
+    belt = [Thing(1, 1, LARGE), Thing(1, None, SMALL)]
+    page = report("seg", [Frame([Thing(0, 0 if n % 5 < 3 else None), *belt]) for n in range(30)])
+    assert page.sections["next"].index("“矿工”") < page.sections["next"].index("“<b>”")
+
+
+def test_false_alarms(report):
+    frames = [Frame([Thing(0, 0), Thing(1, 1), Thing(2, 2, labelled=n % 2 == 0)]) for n in range(60)]
+    advice = report("det", frames).advice
+    assert "missed" not in advice and "Only 50.0% of what the model calls “truck” is right" in advice["false"]
+
+
+def test_too_little_to_judge_by(report):
+    page = report("det", [Frame([Thing(0, 0), Thing(1, 1)][: 1 + (n < 3)]) for n in range(12)])
+    assert list(page.advice) == ["absent", "scarce", "few frames"]
+    assert "truck" in page.advice["absent"] and "<b>" in page.advice["scarce"] and "矿工" not in page.advice["scarce"]
+    assert "12 frames are too few for intervals" in page.text and "95% interval" not in page.text
