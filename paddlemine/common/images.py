@@ -116,8 +116,8 @@ def read_labels(path: Path) -> np.ndarray:
         raise unreadable(path) from None
 
 
-def encode_image(suffix: str, frame: np.ndarray) -> bytes:
-    return cv2.imencode(suffix, frame)[1].tobytes()
+def encode_image(suffix: str, frame: np.ndarray, *options: int) -> bytes:
+    return cv2.imencode(suffix, frame, options)[1].tobytes()
 
 
 def write_image(path: Path, frame: np.ndarray) -> None:

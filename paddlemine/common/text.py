@@ -1,5 +1,6 @@
 """Text and YAML files as users save them, and the files whose shape we define."""
 
+import codecs
 import math
 from pathlib import Path
 from typing import Any, TypeVar
@@ -32,6 +33,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(path, f"it cannot be read ({error.strerror}).", "Check the path.") from None
 
 
+def check_encoding(name: str | None) -> None:
+    try:
+        codecs.lookup(name or "utf_8")
+    except LookupError:
+        raise InputError(f"--encoding {name}", "it is unknown.", "Try utf-8, gbk, utf-16 or cp1252.") from None
+
+
 def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
     """The text of a UTF-8, UTF-16 or GBK file of at most `limit` bytes."""
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "gb18030"]
@@ -54,6 +62,12 @@ def read_yaml(
     if not isinstance(content, dict):
         raise InputError(path, "it holds no `key: value` lines.", "Check that it is the right file.")
     return content
+
+
+class TextLoader(yaml.SafeLoader):
+    """Keeps every scalar as text, where YAML would make False of `no`, and 20 of `024`."""
+
+    yaml_implicit_resolvers = {}  # noqa: RUF012
 
 
 class _Dumper(yaml.SafeDumper):

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from scipy.spatial import KDTree
 
 from paddlemine.common.errors import InputError
 from paddlemine.data.convert import convert
-from paddlemine.data.dataset import Dataset, is_imported
+from paddlemine.data.dataset import SPLITS, Dataset, is_imported
 from paddlemine.data.findings import Findings
 from paddlemine.data.pictures import GLANCE, look_alike
 from paddlemine.data.preview import write_preview
@@ -76,7 +77,7 @@ def _copies(items: list[Item], digests: list[bytes], glances: np.ndarray) -> Ite
     splits = np.array([item.split for item in items])
     # Near-copies have near block means, so a tree over those finds the few pairs worth comparing.
     coarse = glances.reshape(-1, 2, GLANCE // 2, 4, GLANCE // 4).mean((2, 4), np.float32).reshape(len(items), -1)
-    for earlier, later in (("train", "val"), ("train", "test"), ("val", "test")):
+    for earlier, later in combinations(SPLITS, 2):
         rows, asked = np.flatnonzero(splits == earlier), np.flatnonzero(splits == later)
         if not len(rows) or not len(asked):
             continue
@@ -124,7 +125,7 @@ def check(source: Path, task: TaskName | None, options: Options, preview: Path |
     if preview and items:
         write_preview(preview, items, survey)
     splits = Counter(item.split for item in survey.items)
-    names = [name for name in ("train", "val", "test") if name in splits]
+    names = [name for name in SPLITS if name in splits]
     return {
         "task": survey.task,
         "form": survey.form,

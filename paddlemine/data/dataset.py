@@ -24,6 +24,7 @@ MARKER = "dataset.yml"
 IGNORE = 255
 MAX_SPLIT_BYTES = 1 << 30
 ORIGINS = "origins.jsonl"
+SPLITS = ("train", "val", "test")
 ALL = "all"  # as a split's name: every picture
 VERIFIED_MASKS = 500
 REIMPORT = "Correct the labels in their source folder, not here, and import them again."

@@ -13,7 +13,7 @@ from scipy.ndimage import median_filter
 from paddlemine.common.atomic import write_bytes
 from paddlemine.common.console import progress, say
 from paddlemine.common.errors import InputError
-from paddlemine.common.images import list_images, read_image
+from paddlemine.common.images import encode_image, list_images, read_image
 from paddlemine.common.video import VideoReader
 from paddlemine.data.pictures import glance, look_alike
 
@@ -117,7 +117,7 @@ def pick_frames(videos: Sequence[Path], out: Path, count: int) -> list[Path]:
             for index, _, frame in VideoReader(video).select(wanted.__contains__):
                 written.append(out / f"{name}_{index:07}.jpg")
                 used.add(written[-1].stem.casefold())
-                write_bytes(written[-1], cv2.imencode(".jpg", frame)[1].tobytes())
+                write_bytes(written[-1], encode_image(".jpg", frame))
                 update(index + 1)
                 if index == max(wanted):
                     break

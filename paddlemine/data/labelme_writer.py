@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from paddlemine.common.atomic import write_bytes
+from paddlemine.common.images import encode_image
 from paddlemine.data.dataset import IGNORE, Boxes
 from paddlemine.data.findings import Findings
 from paddlemine.data.geometry import paint
@@ -55,7 +56,7 @@ def _simplified(ring: np.ndarray, tolerance: float) -> np.ndarray:
 
 def _bitmap(class_id: int, region: np.ndarray) -> Shape:
     x, y, width, height = cv2.boundingRect(region)
-    png = cv2.imencode(".png", region[y : y + height, x : x + width])[1].tobytes()
+    png = encode_image(".png", region[y : y + height, x : x + width])
     return Shape(class_id, "bitmap", np.array([[x, y], [x + width - 1, y + height - 1]], float), png)
 
 

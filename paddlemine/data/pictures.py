@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from paddlemine.common.images import JPEG, decode_image, decode_jpeg, open_image, orientation
+from paddlemine.common.images import JPEG, decode_image, decode_jpeg, encode_image, open_image, orientation
 from paddlemine.data.findings import Findings
 
 GLANCE = 32  # the side of the grey thumbnail by which pictures are compared
@@ -57,7 +57,7 @@ def load_picture(content: bytes, where: Path, findings: Findings) -> Picture:
     suffix = ".jpg" if is_jpeg else ".png"
     # Byte 24 of a PNG is its depth: Pillow calls 16-bit colour "RGB" too.
     if not (header.format == "PNG" and header.mode == "RGB" and content[24] == 8 and tag == 1):
-        content = cv2.imencode(suffix, frame, FINE_JPEG if is_jpeg else [])[1].tobytes()
+        content = encode_image(suffix, frame, *FINE_JPEG if is_jpeg else ())
         findings.note("Turned upright by their EXIF tag" if tag > 1 else "Saved again as 8-bit colour", where)
         if header.mode.startswith("I") and frame.max() < 32:
             findings.note("Nearly black in 8 bits: scale 16-bit pictures to their full range", where)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from paddlemine.common.atomic import write_bytes
-from paddlemine.common.images import decode_image
+from paddlemine.common.images import decode_image, encode_image
 from paddlemine.data.convert import convert
 from paddlemine.data.source import Item
 from paddlemine.data.survey import Survey
@@ -60,4 +60,4 @@ def write_sheet(path: Path, tiles: list[np.ndarray]) -> None:
         y, x = number // COLUMNS * (TILE_H + GAP), number % COLUMNS * (TILE_W + GAP)
         sheet[y : y + tile.shape[0], x : x + tile.shape[1]] = tile
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_bytes(path, cv2.imencode(path.suffix, sheet)[1].tobytes())
+    write_bytes(path, encode_image(path.suffix, sheet))

@@ -1,6 +1,5 @@
 """The first pass over a labelled folder: its form, pictures, splits and classes. Nothing is written."""
 
-import codecs
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +13,7 @@ from paddlemine.common.console import track
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import open_image
 from paddlemine.common.machine import cores
+from paddlemine.common.text import check_encoding
 from paddlemine.data.classes import MAX_CLASSES, MAX_SEG_CLASSES, ClassTable
 from paddlemine.data.dataset import ALL
 from paddlemine.data.findings import Findings
@@ -71,10 +71,7 @@ def folder_of(source: Path) -> Path:
 
 class Survey:
     def __init__(self, source: Path, task: TaskName, options: Options) -> None:
-        try:
-            codecs.lookup(options.encoding or "utf_8")
-        except LookupError:
-            raise InputError("--encoding", f"`{options.encoding}` is unknown.", "Give gbk, utf-8 or utf-16.") from None
+        check_encoding(options.encoding)
         self.task, self.options, self.root = task, options, folder_of(source)
         self.findings = findings = Findings(self.root)
         tree = Tree(self.root, options.encoding, findings)

@@ -11,8 +11,9 @@ from typing import IO, Any, NamedTuple
 import cv2
 import numpy as np
 
+from paddlemine.common.images import encode_image
 from paddlemine.common.text import write_yaml
-from paddlemine.data.dataset import FORMAT, MARKER, ORIGINS, Boxes
+from paddlemine.data.dataset import ALL, FORMAT, MARKER, ORIGINS, SPLITS, Boxes
 from paddlemine.data.pictures import Picture
 from paddlemine.runtime.spec import Size, TaskName
 
@@ -44,7 +45,7 @@ class DatasetWriter(ExitStack):
         image = f"images/{name}{picture.suffix}"
         (self._folder / image).write_bytes(picture.content)
         if isinstance(truth, np.ndarray):
-            (self._folder / f"masks/{name}.png").write_bytes(cv2.imencode(".png", truth, MASK_PNG)[1].data)
+            (self._folder / f"masks/{name}.png").write_bytes(encode_image(".png", truth, *MASK_PNG))
             truth = f"masks/{name}.png"
         return Stored(image, picture.size_hw, truth)
 
@@ -85,6 +86,6 @@ class DatasetWriter(ExitStack):
                 f'],\n"images": [\n{rows}],\n"info": {{}}, "categories": {categories}}}\n'
             )
         self.close()
-        splits = {name: self._counts[name] for name in sorted(self._counts, key="train val test".find)}
+        splits = {name: self._counts[name] for name in sorted(self._counts, key=(*SPLITS, ALL).index)}
         content = {"format": FORMAT, "task": self._task, "classes": self._classes, "splits": splits}
         write_yaml(self._folder / MARKER, content)

@@ -69,16 +69,15 @@ def _parse_cells(grid: Grid, column: int, cells: list[int], text: str, into: Num
 
 def _parse_plain(cells: np.ndarray, mark: str, into: Numbers) -> None:
     """Digits with at most one `mark`, which is nearly every cell, without a loop."""
-    left = np.flatnonzero(np.isnan(into.low))
+    left = np.isnan(into.low)  # a mask: NumPy picks texts by index ten times more slowly
+    left[left] = np.strings.isdecimal(np.strings.replace(cells[left], mark, "", 1))
     cells = cells[left]
-    simple = np.strings.isdecimal(np.strings.replace(cells, mark, "", 1))
-    left, cells = left[simple], cells[simple]
     values = (cells if mark == "." else np.strings.replace(cells, mark, ".")).astype(float)
     into.low[left] = into.high[left] = values
     at = np.strings.find(cells, mark)
     either = (at > 0) & (at <= 3) & (np.strings.str_len(cells) - at == 4) & (values >= 1)
     if either.any():
-        into.doubtful[mark] = left[either].tolist()
+        into.doubtful[mark] = np.flatnonzero(left)[either].tolist()
     if ((at >= 0) & ~either).any():
         into.marks.add(mark)
 
@@ -93,8 +92,8 @@ def _parse_column(grid: Grid, column: int) -> Numbers:
     numbers = Numbers(np.full(len(cells), np.nan), np.full(len(cells), np.nan))
     for mark in ".,":
         _parse_plain(cells, mark, numbers)
-    left, alike, words = np.flatnonzero(np.isnan(numbers.low) & (cells != "")), defaultdict(list), []
-    for index, cell in zip(left.tolist(), cells[left].tolist(), strict=True):
+    left, alike, words = np.isnan(numbers.low) & (cells != ""), defaultdict(list), []
+    for index, cell in zip(np.flatnonzero(left).tolist(), cells[left].tolist(), strict=True):
         alike[cell].append(index)
     for cell, indices in alike.items():
         text = plain(_RAISED.sub("^", cell))

@@ -1,13 +1,13 @@
 """A warning level for each reading, from a seam's thresholds."""
 
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from paddlemine.common.text import Schema, read_yaml, validate
+from paddlemine.common.text import Schema, TextLoader, read_yaml, validate
 from paddlemine.heating.grid import TEXT
 from paddlemine.heating.headers import LEAST_PPM, PERCENT
 from paddlemine.heating.indices import Gases, column, graham, indices, nitrogen
@@ -44,10 +44,8 @@ class Thresholds(Schema):
     temperature_c: Steps = Field(default={"check": 70, "heating": 100, "serious": 150})
 
 
-class _Literally(yaml.SafeLoader):
-    """YAML would read 024 as 20, and let a repeated key replace the first."""
-
-    yaml_implicit_resolvers: ClassVar[dict] = {}  # type: ignore[misc]
+class _Literally(TextLoader):
+    """YAML would let a repeated key replace the first."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
         mapping = super().construct_mapping(node, deep)

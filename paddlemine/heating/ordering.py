@@ -1,6 +1,7 @@
 """Which run or sampling point each row of a table belongs to, and the rows' order in time."""
 
 import re
+from functools import reduce
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from paddlemine.heating.headers import TIME, plain
 from paddlemine.heating.series import Series
 from paddlemine.heating.table import Table
 
-_MOMENT = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]*(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?")
+_MOMENT = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[ T]*(\d\d?):(\d\d)(?::(\d\d)[.\d]*)?)?", re.ASCII)
+LONGEST_MOMENT = 40  # letters
 NO_NAME, BLANK, DITTO = -1, -2, -3
 _MARKS = (
     {"": BLANK}
@@ -34,18 +36,25 @@ def name_groups(cells: np.ndarray) -> tuple[np.ndarray, list[str]]:
 
 def _moments(table: Table) -> np.ndarray:
     """What to sort by: the time, if every row gives it year first, and otherwise the file's order."""
-    columns = [table.grid.columns[column].tolist() for column, holds in enumerate(table.holds) if holds == TIME]
-    texts = [" ".join(cells).replace(" 00:00:00 ", " ").strip() for cells in zip(*columns, strict=True)]
-    keys = {}
-    for text in dict.fromkeys(texts):
-        if not (match := _MOMENT.fullmatch(text)):
-            break
-        year, month, day, hour, minute, second = map(int, match.groups("0"))
-        keys[text] = ((((year * 13 + month) * 32 + day) * 24 + hour) * 60 + minute) * 60 + second
-    else:
-        if texts:
-            return np.array([keys[text] for text in texts])
-    return np.arange(len(table))
+    columns = [table.grid.columns[column] for column, holds in enumerate(table.holds) if holds == TIME]
+    if not columns:
+        return np.arange(len(table))
+    texts = np.strings.strip(np.strings.replace(reduce(lambda a, b: a + " " + b, columns), " 00:00:00 ", " "))
+    if (longest := np.strings.str_len(texts).max()) > LONGEST_MOMENT:
+        return np.arange(len(table))
+    # With every digit a 0, a million times have a few forms. Each form is matched once, and read for all its rows.
+    letters = texts.astype(f"U{longest + 1}").view(np.uint32).reshape(len(texts), -1)
+    letters[(letters >= ord("０")) & (letters <= ord("９"))] -= ord("０") - ord("0")
+    digits = (letters - ord("0")).astype(np.uint8) * ((letters >= ord("0")) & (letters <= ord("9")))
+    forms, keys = (letters - digits).view(f"U{longest + 1}")[:, 0], np.zeros(len(texts), np.int64)
+    for form in set(forms.tolist()):
+        if not (match := _MOMENT.fullmatch(form)):
+            return np.arange(len(table))
+        rows = forms == form
+        for field, place in enumerate((10, 8, 6, 4, 2, 0), 1):  # 2025-1-2 3:04 is 20250102030400
+            start, end = match.span(field)
+            keys[rows] += digits[rows, start:end] @ 10 ** np.arange(place, place + end - start)[::-1]
+    return keys
 
 
 def in_order(table: Table, gases: list[str], groups: np.ndarray) -> tuple[Series, np.ndarray]:

@@ -1,6 +1,5 @@
 """A gas table as the user keeps it, read into ppm and °C."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from paddlemine.common.errors import InputError
+from paddlemine.common.text import check_encoding
 from paddlemine.heating.cells import Numbers, parse_columns
 from paddlemine.heating.grid import Grid, read_grid
 from paddlemine.heating.headers import (
@@ -43,10 +43,7 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.decimal not in DECIMAL_MARKS:
             raise InputError(f"--decimal {self.decimal}", "it is no decimal mark.", "Choose point or comma.")
-        try:
-            codecs.lookup(self.encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"--encoding {self.encoding}", "it is unknown.", "Try utf-8, gbk or cp1252.") from None
+        check_encoding(self.encoding)
 
 
 @dataclass

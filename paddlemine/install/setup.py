@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -57,11 +58,13 @@ def plan(device: str, wheels: Path | None) -> list[list[str]]:
     return commands
 
 
-def pip_install(arguments: list[str]) -> None:
-    say(f"pip install {' '.join(arguments)}")
-    if subprocess.run([sys.executable, "-m", "pip", "install", *arguments], check=False).returncode:
-        remedy = "Check the connection or pip's mirror. Offline, pass --wheels DIR."
-        raise PaddlemineError("pip", "the installation failed; its own message is above.", remedy)
+def pip(arguments: Sequence[object], failure: str, remedy: str) -> None:
+    if not find_spec("pip"):
+        raise InputError(sys.executable, "this environment has no pip.", "Run `python -m ensurepip` first.")
+    if subprocess.run([sys.executable, "-m", "pip", *map(str, arguments)], check=False).returncode:
+        raise PaddlemineError(
+            "pip", f"{failure}; its own message is above.", f"Check pip's connection or mirror. {remedy}"
+        )
 
 
 def setup(device: str = "auto", wheels: Path | None = None) -> None:
@@ -74,8 +77,7 @@ def setup(device: str = "auto", wheels: Path | None = None) -> None:
         raise InputError(
             "paddlemine", "only its base is installed, which runs bundles and needs no setup.", TRAIN_EXTRA
         )
-    if commands and not find_spec("pip"):
-        raise InputError(sys.executable, "this environment has no pip.", "Run `python -m ensurepip` first.")
     for arguments in commands:
-        pip_install(arguments)
+        say(f"pip install {' '.join(arguments)}")
+        pip(["install", *arguments], "the installation failed", "Offline, pass --wheels DIR.")
     say(f"Paddle and the toolkits {'are installed' if commands else 'were already here'}. Next: paddlemine demo")

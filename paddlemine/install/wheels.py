@@ -3,12 +3,9 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
 import zipfile
 from importlib import metadata
-from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -19,6 +16,7 @@ from packaging.utils import canonicalize_name
 from paddlemine.common.atomic import staged_folder
 from paddlemine.common.console import say
 from paddlemine.common.errors import InputError, PaddlemineError
+from paddlemine.install import setup
 
 MARKER = "INSTALL.txt"
 # The system, the processor, and on Linux the oldest glibc 2.x that all the libraries have wheels for.
@@ -85,9 +83,8 @@ def installed_from() -> Path:
 
 
 def pip(*arguments: object) -> None:
-    if subprocess.run([sys.executable, "-m", "pip", "--quiet", *map(str, arguments)], check=False).returncode:
-        remedy = "Check pip's connection or mirror. If a version has no wheel there, try --latest or another --python."
-        raise PaddlemineError("pip", "it could not gather the wheels; its own message is above.", remedy)
+    remedy = "If a version has no wheel there, try --latest or another --python."
+    setup.pip(["--quiet", *arguments], "it could not gather the wheels", remedy)
 
 
 def gather(
@@ -98,8 +95,6 @@ def gather(
         raise InputError(f"--platform {platform}", "there is no such platform.", f"Choose {', '.join(PLATFORMS)}.")
     if not re.fullmatch(r"3\.(1[1-9]|[2-9]\d)", python):
         raise InputError(f"--python {python}", "it is not 3.11 or a later version.", "Give two numbers, such as 3.12.")
-    if not find_spec("pip"):
-        raise InputError(sys.executable, "this environment has no pip.", "Run `python -m ensurepip` first.")
     source = (source or installed_from()).resolve()
     if not ((source / "paddlemine").is_dir() or (source.is_file() and source.match("paddlemine-*.whl"))):
         raise InputError(source, "it is no clone or wheel of paddlemine.", "Pass --source CLONE or WHEEL.")

@@ -6,12 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-import cv2
 import numpy as np
 from pydantic import Field
 
 from paddlemine.common.atomic import write_bytes
-from paddlemine.common.images import read_labels
+from paddlemine.common.images import encode_image, read_labels
 from paddlemine.common.text import Schema, read_versioned, write_yaml
 from paddlemine.monitor.board import Holds
 from paddlemine.monitor.rules import Deviation
@@ -64,5 +63,5 @@ class Remembered:
                 write_yaml(self._folder / HOLDS, {"format": FORMAT, "requests": requests, "dangers": dangers})
                 self.holds = holds
             for path, outline in learnt.items():
-                write_bytes(path, cv2.imencode(".png", outline * np.uint8(255))[1].tobytes())
+                write_bytes(path, encode_image(".png", outline * np.uint8(255)))
                 del self._unsaved[path]

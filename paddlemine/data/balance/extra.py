@@ -11,6 +11,7 @@ from paddlemine.common.images import read_image
 from paddlemine.data.balance.paste import Donor
 from paddlemine.data.balance.split import TrainingSplit
 from paddlemine.data.dataset import Boxes, Dataset
+from paddlemine.data.names import class_key
 from paddlemine.data.pictures import GLANCE, glance, look_alike
 
 
@@ -18,8 +19,8 @@ class Extra:
     """Only its training split is used, and of that no frame that `data` holds out."""
 
     def __init__(self, extra: Dataset, data: Dataset) -> None:
-        own = {name.casefold(): index for index, name in enumerate(data.classes)}
-        self.ids = np.array([own.get(name.casefold(), -1) for name in extra.classes])
+        own = {class_key(name): index for index, name in enumerate(data.classes)}
+        self.ids = np.array([own.get(class_key(name), -1) for name in extra.classes])
         if (self.ids < 0).all():
             cause = f"none of its classes ({', '.join(extra.classes)}) is among {', '.join(data.classes)}."
             raise InputError("--extra", cause, "Import it with `data import --rename OLD=NEW`, and pass the result.")

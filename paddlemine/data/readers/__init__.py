@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paddlemine.common.errors import InputError
+from paddlemine.data.dataset import SPLITS
 from paddlemine.data.finder import Finder
 from paddlemine.data.findings import Findings
 from paddlemine.data.readers import coco, folders, labelme, lists, masks, voc, yolo
@@ -18,7 +19,6 @@ READERS: dict[TaskName, dict[str, Reader]] = {
     "det": {"labelme": labelme.read, "voc": voc.read, "coco": coco.read, "yolo": yolo.read},
     "cls": {"lists": lists.read, "labelme": labelme.read, "folders": folders.read},
 }
-SPLIT_ORDER = {"train": 0, "val": 1, "test": 2}
 
 
 class Trial(NamedTuple):
@@ -33,7 +33,7 @@ def _one_a_picture(items: list[Item], tree: Tree, findings: Findings) -> list[It
     def rank(item: Item) -> tuple[bool, bool, int]:
         alien = item.annotation.stem.casefold() != item.image.stem.casefold()
         far = not alien and tree.place(item.annotation) != tree.place(item.image)
-        return alien, far, SPLIT_ORDER.get(item.split or "", 3)
+        return alien, far, (*SPLITS, None).index(item.split)
 
     kept: dict[Path, Item] = {}
     for item in items:

@@ -13,7 +13,7 @@ import yaml
 from defusedxml import DefusedXmlException, ElementTree
 
 from paddlemine.common.errors import InputError
-from paddlemine.common.text import read_text, read_yaml
+from paddlemine.common.text import TextLoader, read_text, read_yaml
 from paddlemine.data.source import limit_shapes
 
 MAX_ANNOTATION_BYTES = 128 << 20  # of one picture; Labelme embeds the picture
@@ -24,11 +24,7 @@ RESAVE = "Save or export it again from the labelling tool."
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
-class _TextLoader(yaml.SafeLoader):
-    """Keeps every scalar as text: `no` and `010` are class names."""
-
-    yaml_implicit_resolvers = {}  # noqa: RUF012
-
+class _Shallow(TextLoader):
     def fetch_flow_collection_start(self, token: Any) -> None:
         if self.flow_level >= MAX_NESTING:  # PyYAML would take seconds to reach its own limit
             raise yaml.YAMLError(f"it is nested more than {MAX_NESTING} levels deep.")
@@ -77,7 +73,7 @@ def read_xml(path: Path, encoding: str | None) -> Element | None:
 
 
 def read_settings(path: Path, encoding: str | None) -> dict[str, Any]:
-    return {str(key).strip().lower(): value for key, value in read_yaml(path, encoding, _TextLoader).items()}
+    return {str(key).strip().lower(): value for key, value in read_yaml(path, encoding, _Shallow).items()}
 
 
 def read_lines(path: Path, limit: int, encoding: str | None) -> list[tuple[int, str]]:

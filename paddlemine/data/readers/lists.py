@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from paddlemine.data.dataset import SPLITS
 from paddlemine.data.finder import NO_PICTURE, Finder
 from paddlemine.data.findings import Findings
 from paddlemine.data.readers.class_list import NAMES_A_PICTURE
@@ -63,7 +64,7 @@ def apply_split_lists(items: list[Item], finder: Finder, task: TaskName, finding
 
     def order(entry: tuple[Path, str]) -> tuple[bool, bool, int]:
         path, split = entry
-        return path.parent.name.lower() == other_task, "trainval" in path.stem.lower(), "train val test".find(split)
+        return path.parent.name.lower() == other_task, "trainval" in path.stem.lower(), SPLITS.index(split)
 
     for path, split in sorted(_lists(finder.tree), key=order) if waiting else ():
         with findings.collecting():
