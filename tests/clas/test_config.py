@@ -104,7 +104,7 @@ def test_training_reads_a_frame_as_the_stock_validation_does(loads, monkeypatch,
     np.testing.assert_allclose(pixels, stock, atol=1e-5)
 
 
-def test_a_null_option_of_the_network_survives_filling(data):
+def test_a_null_option_of_the_network_survives_filling(loads):
     """Dropped, it would bring back the default, CFCA."""
-    network = adapter.build(fill(data, "Arch.attention=null"))
+    network = adapter.build(fill(loads, "Arch.attention=null"))
     assert not any("attention" in name for name in network.state_dict())
