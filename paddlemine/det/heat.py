@@ -4,6 +4,8 @@ import numpy as np
 import paddle
 from paddle import Tensor, nn
 
+from paddlemine.common.errors import InputError
+from paddlemine.det.detector import ObstacleYOLO
 from paddlemine.runtime.det.layout import FIRST_CLASS, OBJECTNESS
 from paddlemine.runtime.det.result import Detections, Postprocess, find_boxes
 from paddlemine.toolkit.evidence import Box, Finding, Look
@@ -12,6 +14,10 @@ LOCAL = True
 
 
 def layer(network: nn.Layer) -> str | None:
+    """At the attention outputs before the neck, only half of the peaks lie on the object."""
+    if not isinstance(network, ObstacleYOLO):
+        cause = "PaddleDetection's own detectors end in NMS, through which no gradient passes."
+        raise InputError(type(network).__name__, cause, "Explain a run of obstacle/edge or obstacle/paper.")
     return "neck"
 
 
@@ -25,12 +31,17 @@ def _rows(boxes: Detections, within: Box | None) -> np.ndarray:
     return np.ones(len(centres), bool) if within is None else ((centres >= within[:2]) & (centres <= within[2:])).all(1)
 
 
-def _candidates(look: Look, class_id: int) -> Detections:
+def _candidates(look: Look, class_id: int, box: Box | None) -> Detections:
     """The class's boxes before the threshold and NMS, best first."""
-    post = Postprocess.of(look.spec)
+    post, logits, preprocess = Postprocess.of(look.spec), look.output.numpy().copy(), look.spec.preprocess
+    if box and post.layout:  # only so many are decoded, and those elsewhere in the frame must not crowd these out
+        priors = post.layout.priors(preprocess.size_hw)
+        low, high = np.reshape(box, (2, 2)) * np.divide(preprocess.content_hw(look.frame_hw), look.frame_hw)[::-1]
+        far = (priors.centre + priors.stride < low) | (priors.centre - priors.stride > high)
+        logits[OBJECTNESS, far.any(1)] = -np.inf
     post = post.model_copy(update={"nms_iou": 1.0, "max_boxes": post.candidates})
     thresholds = np.where(np.arange(len(look.spec.classes)) == class_id, post.min_score, np.inf)
-    return find_boxes(look.output.numpy()[None], look.frame_hw, look.spec, post, thresholds)
+    return find_boxes(logits[None], look.frame_hw, look.spec, post, thresholds)
 
 
 def _scores(output: Tensor, class_id: int, priors: np.ndarray) -> Tensor:
@@ -47,15 +58,15 @@ def evidence(look: Look, class_id: int, box: Box | None) -> tuple[Finding, Tenso
         score = float(boxes.scores[rows[0]])
         finding = Finding(class_id, True, score, f"{len(rows)} box{'es' * (len(rows) > 1)}, best score {score:.2f}")
     else:
-        boxes = _candidates(look, class_id)
+        boxes = _candidates(look, class_id, box)
         rows = np.flatnonzero(_rows(boxes, box))[:1]
         if not len(rows):
             return Finding(class_id, False, 0.0, "no box scored at all", instead=_instead(look, box)), None
         score, (x1, y1, x2, y2) = float(boxes.scores[rows[0]]), boxes.xyxy[rows[0]].round().astype(int).tolist()
-        why = f"below the threshold of {threshold:.2f}" if score < threshold else "but a better box overlaps it"
+        why = f"under the threshold {threshold:.2f}" if score < threshold else "but a better box overlaps it"
         closest = (x1, y1, x2, y2)
         finding = Finding(
-            class_id, False, score, f"best score {score:.2f}, {why}", closest, _instead(look, box or closest)
+            class_id, False, score, f"best score {score:.3f}, {why}", closest, _instead(look, box or closest)
         )
     assert boxes.priors is not None
     return finding, _scores(look.output, class_id, boxes.priors[rows])

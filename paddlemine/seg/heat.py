@@ -26,7 +26,11 @@ def found(result: Segmentation) -> list[int]:
 
 def _cells(mask: np.ndarray, cells_hw: tuple[int, ...]) -> np.ndarray:
     """The share of each of the network's cells that a mask of the frame covers."""
-    return cv2.resize(mask.astype(np.float32), cells_hw[::-1], interpolation=cv2.INTER_AREA)
+    sums, area = cv2.integral(mask.view(np.uint8)), 1  # several times faster than a resize by area
+    for axis, (pixels, cells) in enumerate(zip(mask.shape, cells_hw, strict=True)):
+        first, last = np.arange(cells) * pixels // cells, -(-np.arange(1, cells + 1) * pixels // cells)
+        sums, area = sums.take(last, axis) - sums.take(first, axis), np.multiply.outer(area, last - first)
+    return (sums / area).astype(np.float32)
 
 
 def _closest(chances: np.ndarray, frame_hw: tuple[int, int]) -> tuple[np.ndarray, Box]:
@@ -46,7 +50,7 @@ def evidence(look: Look, class_id: int, box: Box | None) -> tuple[Finding, Tenso
     won = asked & (labels == class_id)
     if pixels := np.count_nonzero(won):
         weights = _cells(won, chances.shape)
-        score = float((chances * weights).sum() / max(weights.sum(), 1e-12))
+        score = float((chances * weights).sum() / weights.sum())
         share = 100 * pixels / ((x2 - x1) * (y2 - y1))
         note = f"{share:.3g}% of the {'box' if box else 'frame'}, mean probability {score:.2f}"
         finding = Finding(class_id, True, score, note)

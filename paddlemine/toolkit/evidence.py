@@ -40,7 +40,10 @@ class Heat(Protocol):
     LOCAL: bool  # whether the model answers for parts of a frame, so that a box can be asked about
 
     def layer(self, network: Layer) -> str | None:
-        """The name of the layer to explain. None leaves it at the last feature map before the output."""
+        """The name of the layer to explain. None leaves it at the last feature map before the output.
+
+        Raises `InputError` for a network that cannot be explained.
+        """
 
     def found(self, result: Any) -> list[int]:
         """The ids of the classes that are explained unasked, the most prominent first."""

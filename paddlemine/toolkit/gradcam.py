@@ -21,7 +21,7 @@ class Tap:
 
     layer: str
     values: Tensor
-    zeros: Tensor  # added to the map, so that its gradient is the map's, whatever later layers do in place
+    zeros: Tensor  # (1, C, 1, 1), added to the map: its gradient is the map's, summed over each channel
     alone: bool  # False for one of a list, as a backbone or a neck gives
 
 
@@ -44,7 +44,7 @@ def tapped(network: nn.Layer, layers: Sequence[str], size_hw: Size) -> Iterator[
             return type(output)(tap(name, each, False) for each in output)
         if not _is_picture(output, size_hw):
             return output
-        zeros = paddle.zeros_like(output)
+        zeros = paddle.zeros([1, output.shape[1], 1, 1], output.dtype)
         zeros.stop_gradient = False
         taps.append(Tap(name, output.detach(), zeros, alone))
         return output + zeros
@@ -77,7 +77,7 @@ def grad_cam(scalar: Tensor, taps: Sequence[Tap]) -> list[np.ndarray]:
     The paper takes the mean. For one map that is the same picture; for several, it would favour the coarsest.
     """
     return [
-        nn.functional.relu((slope.sum([2, 3], keepdim=True) * tap.values).sum(1))[0].numpy()
+        nn.functional.relu((slope * tap.values).sum(1))[0].numpy()
         for tap, slope in zip(taps, gradients(scalar, taps), strict=True)
         if slope is not None
     ]

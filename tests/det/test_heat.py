@@ -20,7 +20,7 @@ def look(*scores):
         task="det",
         classes=["miner", "truck"],
         preprocess={"size_hw": (32, 64), "pad": 0, "mean": [0] * 3, "std": [1] * 3},
-        postprocess={"layout": layout, "nms_iou": 0.5, "min_score": 0.001, "candidates": 100, "max_boxes": 10},
+        postprocess={"layout": layout, "nms_iou": 0.5, "min_score": 0.001, "candidates": 3, "max_boxes": 10},
     )
     logits = np.zeros((7, 8), np.float32)
     logits[OBJECTNESS], logits[FIRST_CLASS:] = 20, -20
@@ -44,14 +44,19 @@ def test_a_missed_miner_beside_a_found_one():
     assert heat.evidence(seen, 0, LEFT)[0].found
     finding, scalar = heat.evidence(seen, 0, RIGHT)
     assert (finding.found, finding.instead, finding.closest) == (False, 1, (52, 0, 128, 64))
-    assert finding.note == "best score 0.20, below the threshold of 0.25" and priors_behind(scalar, seen) == [3]
+    assert finding.note == "best score 0.200, under the threshold 0.25" and priors_behind(scalar, seen) == [3]
     finding, scalar = heat.evidence(seen, 1, LEFT)
     assert (finding.found, finding.score, finding.instead, scalar) == (False, 0, 0, None)
 
 
+def test_better_boxes_elsewhere_do_not_crowd_out_a_near_miss():
+    seen = look((0, 0, 0.9), (4, 0, 0.8), (1, 0, 0.7), (3, 0, 0.2))  # three candidates are kept
+    assert heat.evidence(seen, 0, (85, 0, 128, 64))[0].score == pytest.approx(0.2)
+
+
 def test_a_miner_lost_to_nms_is_told_apart():
     finding, _ = heat.evidence(look((0, 0, 0.9), (1, 0, 0.8)), 0, (45, 0, 128, 64))
-    assert not finding.found and finding.note == "best score 0.80, but a better box overlaps it"
+    assert not finding.found and finding.note == "best score 0.800, but a better box overlaps it"
 
 
 @pytest.mark.parametrize("margin", [(0, 0), (0, 60), (90, 0)])

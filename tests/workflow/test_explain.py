@@ -6,6 +6,7 @@ import paddle
 import pytest
 from scipy.stats import spearmanr
 
+from paddlemine.common.errors import InputError
 from paddlemine.common.images import read_image, read_labels, write_image
 from paddlemine.data.scenes import belt
 from paddlemine.seg import heat
@@ -101,6 +102,12 @@ def test_a_near_miss_is_shown_where_it_is_and_is_no_finding(belt_run):
     assert (labels[y1:y2, x1:x2] == belt.MINER).mean() > 0.5 and labels[each.peak_xy[::-1]] == belt.MINER
 
 
+def test_classes_past_the_limit_are_named(explainer, monkeypatch):
+    monkeypatch.setattr("paddlemine.workflow.explain.explainer.MAX_MAPS", 1)
+    line = explainer(SCENES[0][0]).to_json()
+    assert [entry["class"] for entry in line["maps"]] == ["belt"] and set(line["left_out"]) == {"miner", "guard rail"}
+
+
 def test_a_box_is_answered_within_the_box(belt_run):
     frame, labels = SCENES[0]
     (each,) = Explainer(belt_run, classes=["belt"], box=(-5, 0, 9999, 100), device="cpu")(frame).maps
@@ -177,11 +184,16 @@ def test_what_is_no_run_or_no_picture(belt_run, frames, command, tmp_path):
 )
 def test_a_gradient_reaches_the_default_layer_of_every_shipped_config(name, scenes, tmp_path):
     data = scenes(name.partition("/")[0])
-    run = train(name, data, tmp_path / "run", size_hw=(128, 160), pretrained="none", device="cpu", dry_run=True)
-    explainer = Explainer(run, weights=random_weights(run, tmp_path / "random.pdparams"), device="cpu")
+    size_hw = (320, 320) if name.endswith("ssd") else (128, 160)
+    run = train(name, data, tmp_path / "run", size_hw=size_hw, pretrained="none", device="cpu", dry_run=True)
+    weights = random_weights(run, tmp_path / "random.pdparams")
+    if Run(run).config.get("architecture", "ObstacleYOLO") != "ObstacleYOLO":
+        with pytest.raises(InputError, match="end in NMS"):
+            Explainer(run, weights=weights, device="cpu")
+        return
+    explainer = Explainer(run, weights=weights, device="cpu")
     look, taps = explainer.look(SCENES[0][0])
     maps = grad_cam(look.output.sum(), taps)
-    print(name, explainer.layer, [tap.values.shape for tap in taps])
     assert maps and all(np.isfinite(each).all() and min(each.shape) > 1 for each in maps)
     assert draw_sheet(SCENES[0][0], explainer(SCENES[0][0])).any()
 

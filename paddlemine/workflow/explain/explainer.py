@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from paddlemine.toolkit.gradcam import Tap
 
 NEAR_MISS = 0.1  # below this score a class that was not found gets no map: scaled to its peak, noise would look sure
-MAX_MAPS = 8  # of the classes that are explained unasked
+MAX_MAPS = 15  # of the classes that are explained unasked
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class HeatMap:
 class Explanation:
     result: Any  # as `predict` gives it
     maps: list[HeatMap]
+    left_out: list[int]  # classes that were found, past `MAX_MAPS`
     classes: list[str]
     layer: str
     box: Box | None
@@ -69,7 +70,8 @@ class Explanation:
             }
             for each in self.maps
         ]
-        return {"result": self.result.to_json(), "layer": self.layer, "box": self.box, "maps": maps}
+        line = {"result": self.result.to_json(), "layer": self.layer, "box": self.box, "maps": maps}
+        return line | {"left_out": [self.classes[index] for index in self.left_out]}
 
 
 class Explainer:
@@ -111,8 +113,8 @@ class Explainer:
         self._model = Model(self.spec, self._engine, choice)
         # Labels that have a place teach a network to centre its cells. A classifier has none.
         self._corners = not self._task.LOCAL and samples_corners(self.network)
-        own = None if layer else self._task.layer(self.network)
-        self.layer = own or self._choose_layer(layer, run)
+        own = self._task.layer(self.network)
+        self.layer = own if own and not layer else self._choose_layer(layer, run)
 
     def _engine(self, pixels: np.ndarray) -> list[np.ndarray]:
         import paddle
@@ -146,15 +148,16 @@ class Explainer:
     def __call__(self, frame: np.ndarray) -> Explanation:
         (look, taps), maps = self.look(frame), []
         box = self.box and inside(self.box, look.frame_hw)
-        for class_id in self.class_ids or self._task.found(look.result)[:MAX_MAPS]:
+        found = [] if self.class_ids else self._task.found(look.result)
+        for class_id in self.class_ids or found[:MAX_MAPS]:
             finding, scalar = self._task.evidence(look, class_id, box)
             if scalar is not None and (finding.found or finding.score >= NEAR_MISS):
-                maps.append(HeatMap.of(finding, self.heat(scalar, taps, look.frame_hw), box))
+                maps.append(HeatMap.of(finding, self.heat(scalar, taps, look.frame_hw), box or finding.closest))
             else:
                 # Where so faint a score is highest is noise too. What fills the user's own box is still a fact.
                 instead = finding.instead if box or not finding.closest else None
                 maps.append(HeatMap(replace(finding, closest=None, instead=instead), None, None))
-        return Explanation(look.result, maps, self.spec.classes, self.layer, box)
+        return Explanation(look.result, maps, found[MAX_MAPS:], self.spec.classes, self.layer, box)
 
 
 def _class_ids(names: Sequence[str], classes: Sequence[str]) -> list[int]:

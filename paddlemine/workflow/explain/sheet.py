@@ -17,7 +17,7 @@ DARK, WHITE, GREEN, RED, BLUE = (GROUND,) * 3, (255, 255, 255), (40, 110, 30), (
 def _tinted(grey: np.ndarray, heat: np.ndarray, found: bool) -> np.ndarray:
     """A near miss is plain blue, so that it is never taken for a finding."""
     paint = cv2.applyColorMap(heat, cv2.COLORMAP_INFERNO) if found else np.full_like(grey, BLUE)
-    share = heat * np.float32(0.75 / 255)
+    share = heat * np.float32(0.65 / 255)
     return cv2.blendLinear(paint, grey, share, 1 - share)
 
 
@@ -49,7 +49,8 @@ def draw_sheet(frame: np.ndarray, explanation: Explanation) -> np.ndarray:
 
     grey = cv2.cvtColor(cv2.cvtColor(fitted(frame), cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
     about = f"Grad-CAM at layer {explanation.layer}" if explanation.maps else "Nothing was found. Ask with --class NAME"
-    panels = [(fitted(explanation.result.draw(frame)), "The model's result", about, DARK)]
+    more = f". {len(explanation.left_out)} more classes need --class" if explanation.left_out else ""
+    panels = [(fitted(explanation.result.draw(frame)), f"The model's result{more}", about, DARK)]
     for each in explanation.maps:
         canvas = grey.copy() if each.heat is None else _tinted(grey, fitted(each.heat), each.finding.found)
         _outline(canvas, explanation.box, scale, WHITE)
@@ -60,7 +61,8 @@ def draw_sheet(frame: np.ndarray, explanation: Explanation) -> np.ndarray:
                 cv2.drawMarker(canvas, point, colour, cv2.MARKER_CROSS, 14, thickness)
         panels.append((canvas, *_headings(each, explanation.classes), GREEN if each.finding.found else RED))
 
-    columns, cell_width, cell_height = math.ceil(len(panels) ** 0.5), max(width, SIDES[0]), height + 2 * LINE
+    columns = 3 if len(panels) == 3 else math.ceil(len(panels) ** 0.5)
+    cell_width, cell_height = max(width, SIDES[0]), height + 2 * LINE
     shape = (math.ceil(len(panels) / columns) * (cell_height + GAP) - GAP, columns * (cell_width + GAP) - GAP, 3)
     sheet = np.full(shape, GROUND, np.uint8)
     for index, (canvas, title, note, colour) in enumerate(panels):
