@@ -31,9 +31,7 @@ MAX_MAPS = 15  # of the classes that are explained unasked
 @dataclass(frozen=True)
 class HeatMap:
     finding: Finding
-    heat: (
-        np.ndarray | None
-    )  # uint8 at the frame's height and width, 255 at the frame's highest; None where nothing can be shown
+    heat: np.ndarray | None  # uint8 at the frame's height and width; None where nothing can be shown
     peak_xy: tuple[int, int] | None
 
     @classmethod

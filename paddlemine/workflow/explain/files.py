@@ -61,5 +61,5 @@ def explain(
         inside(explainer.box, first.shape[:2])  # refused while --out is still as it was
     prepare(out, [source], force)
     count = write_results(_lines(explainer, paths, root, out, maps), out, source)
-    say(f"{count} pictures, explained at layer {explainer.layer}. Results: {out}")
+    say(f"Pictures explained: {count}, at layer {explainer.layer}. Results: {out}")
     return count
