@@ -1,6 +1,5 @@
 """Results as a CSV file that a spreadsheet opens safely."""
 
-import csv
 import re
 from pathlib import Path
 
@@ -12,7 +11,12 @@ from paddlemine.common.errors import InputError
 from paddlemine.common.spreadsheet import CSV_ENCODING, harmless
 
 CHUNK = 50_000
-_SUSPECT = re.compile(r"\W|.*[;\t\r\n]")  # a quick test that every formula passes
+_SUSPECT = re.compile(r'\W|[^;\t\r\n,"]*+.', re.DOTALL)  # a quick test that every formula and quoted cell passes
+
+
+def _cell(text: str) -> str:
+    """Quoted here, once for each distinct text: `csv` would scan every number too, which doubles the time to write."""
+    return '"{}"'.format(harmless(text).replace('"', '""')) if re.search(r'[,"\r\n]', text) else harmless(text)
 
 
 def _texts(values: np.ndarray) -> list[str]:
@@ -23,7 +27,7 @@ def _texts(values: np.ndarray) -> list[str]:
         numbers = [f"{value:.7g}" if value == value else "" for value in distinct.tolist()]
         return np.array(numbers, object)[which].tolist()
     texts = values.tolist()
-    safe = {text: harmless(text) for text in set(texts) if _SUSPECT.match(text)}
+    safe = {text: _cell(text) for text in set(texts) if _SUSPECT.match(text)}
     return [safe.get(text, text) for text in texts] if safe else texts
 
 
@@ -45,12 +49,11 @@ def write_csv(out: Path, columns: dict[str, np.ndarray]) -> None:
             partial.open("w", encoding=CSV_ENCODING, newline="") as file,
             progress("Writing", count) as update,
         ):
-            writer = csv.writer(file)
-            writer.writerow(map(harmless, columns))
+            file.write(",".join(map(_cell, columns)) + "\r\n")
             for start in range(0, count, CHUNK):
                 update(start)
                 texts = [_texts(values[start : start + CHUNK]) for values in columns.values()]
-                writer.writerows(zip(*texts, strict=True))
+                file.write("\r\n".join(map(",".join, zip(*texts, strict=True))) + "\r\n")
     except (PermissionError, NotADirectoryError, FileExistsError) as error:
         remedy = "Close it if a spreadsheet has it open, or give --out another name."
         raise InputError(out, f"it cannot be written ({error.strerror}).", remedy) from None

@@ -1,16 +1,13 @@
 """The fitted regressor in NumPy, which is all that a site machine needs."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
-from paddlemine.common.machine import cores
 from paddlemine.heating.inputs import Inputs
 from paddlemine.heating.series import Series, windows
 
 CHUNK = 512  # readings at a time, so that the work stays in the processor's cache
-MAX_THREADS = 4  # more would only wait for Python's lock
 Weights = dict[str, np.ndarray]  # `SRURegressor`'s, and `linear`: (members, gases + 1) if there is a linear path
 
 
@@ -63,13 +60,9 @@ class Regressor:
         """°C for each reading, from it and those before it: the mean of the members."""
         (linear, x), stretches = self.parts(series), series.stretches()
         share = linear.mean(0)
-
-        def add_network(start: int) -> None:
+        for start in range(0, len(x), CHUNK):
             rows = np.arange(start, min(start + CHUNK, len(x)))
             share[rows] += run_network(self.weights, x[windows(rows, stretches, self.window).T]).mean(0)
-
-        with ThreadPoolExecutor(min(cores(), MAX_THREADS)) as pool:
-            list(pool.map(add_network, range(0, len(x), CHUNK)))
         return self.inputs.to_celsius(share)
 
     def member(self, index: int) -> "Regressor":
