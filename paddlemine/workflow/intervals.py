@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paddlemine.data.names import in_order
-from paddlemine.runtime.evidence import Evidence, plain, share, weighted
+from paddlemine.runtime.evidence import Evidence, known_mean, plain, share, weighted
 
 ROUNDS, SEED = 1000, 0
 MIN_BLOCKS = 5  # with evidence in fewer, there is no interval
@@ -112,8 +112,12 @@ class Bootstrap:
         evidence = self.evidence
         if evidence.score_key == evidence.found_key:
             return self.found(evidence.objects if class_id is None else evidence.objects_of(class_id))
-        rounds = self.score_rounds[0] if class_id is None else self.score_rounds[1][:, class_id]
-        blocks = self.support(evidence.labelled.any(1) if class_id is None else evidence.labelled[:, class_id])
+        rounds, per_class = self.score_rounds
+        if class_id is not None:
+            rounds = per_class[:, class_id]
+        elif len(self.order) < len(self.blocks):  # a class that a part lacks would count as 0 for one stray pixel
+            rounds = known_mean(per_class[:, evidence.labelled[self.order].any(0)])
+        blocks = self.support(evidence.objects["frame"] if class_id is None else evidence.labelled[:, class_id])
         low, high = _student(rounds, blocks) if blocks >= MIN_BLOCKS else (0, 0)
         return Estimate(plain(rounds[0]), (low, high) if high - low > 1e-9 else None)
 

@@ -99,7 +99,7 @@ class SegmentationScorer:
         return scores
 
     def evidence(self) -> Evidence:
-        """A frame's error is what its mean IoU lacks, over the classes that cover more than a sliver of it."""
+        """A frame's error is its part of the IoU that the classes lose, so a rare class weighs more."""
         classes = self.spec.classes
         counts = np.array(self._margins).reshape(-1, 3, len(classes))
 
@@ -107,15 +107,14 @@ class SegmentationScorer:
             iou = class_scores(weighted(counts, groups, weights))["iou"]
             return known_mean(iou), iou
 
-        visible = counts.max(1) >= MIN_OBJECT * counts[:, 1].sum(1, keepdims=True)
-        errors = np.nan_to_num(1 - known_mean(np.where(visible, class_scores(counts)["iou"], np.nan)))
+        hits, either = counts[:, 0], counts[:, 1] + counts[:, 2] - counts[:, 0]
         return Evidence(
             score_key="iou",
             found_key="found",
             unit="pixels",
             labelled=counts[:, 1] > 0,
             objects=np.concatenate(self._objects),
-            errors=errors,
+            errors=np.nansum(share(either - hits, either.sum(0)), 1),
             confusion=self.confusion,
             curves=self._curves.points(),
             rescore=rescore,

@@ -49,7 +49,8 @@ class Band:
 def frame_bands(values: Sequence[float], whole: Bootstrap) -> list[Band]:
     """Bands of equal width, rising. Unlike bands of equal count, they keep a few dark frames apart from the rest."""
     measures = np.round(values)
-    places = np.digitize(measures, np.linspace(*np.quantile(measures, [0.02, 0.98]), BANDS + 1)[1:-1], right=True)
+    low, high = np.quantile(measures, [0.02, 0.98])
+    places = np.digitize(measures, np.linspace(low, high, BANDS + 1)[1:-1], right=True)
     while len(used := np.unique(places)) > 1:
         counts, centres = np.bincount(places)[used], [measures[places == place].mean() for place in used]
         if counts.min() >= MIN_BAND_FRAMES:

@@ -18,6 +18,8 @@ from paddlemine.workflow.trial import Outcome, Trial
 
 WORST_FRAMES, MISSED_OBJECTS = 8, 12
 FRAME_SIDE, CROP_SIDE, THUMBNAIL_SIDE = 640, 240, 200
+# Colour at full resolution, or thin coloured boxes fade.
+JPEG = [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
 
 
 @dataclass
@@ -39,7 +41,7 @@ def _address(picture: np.ndarray, side: int) -> str:
     if (scale := side / max(picture.shape[:2])) < 1:
         size = [max(1, round(length * scale)) for length in picture.shape[1::-1]]
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    content = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
+    content = cv2.imencode(".jpg", picture, JPEG)[1].tobytes()
     return f"data:image/jpeg;base64,{base64.b64encode(content).decode()}"
 
 

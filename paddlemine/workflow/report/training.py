@@ -25,14 +25,14 @@ def read_losses(folder: Path) -> np.ndarray:
     from visualdl.proto.record_pb2 import Record
     from visualdl.reader.record_reader import RecordReader
 
-    losses = {}
+    losses: dict[int, float] = {}
     for path in sorted(folder.glob("vdlrecords.*.log")):
         try:
             for record in iter(RecordReader(str(path)).get_next, None):
                 losses |= {each.id: each.value for each in Record.FromString(record).values if each.tag in LOSS_TAGS}
         except (DecodeError, OverflowError, MemoryError):  # the last two for noise in a record's length
             warn(f"{path} is cut short or damaged, so the loss curve may have a gap.")
-    rows = np.array(sorted(losses.items()), float).reshape(-1, 2)
+    rows = np.array(sorted(losses.items()), np.float64).reshape(-1, 2)
     return rows[np.isfinite(rows[:, 1])]
 
 

@@ -34,7 +34,8 @@ def _text(value: Any, language: str) -> Any:
     if isinstance(value, Word):
         return Markup(wording(language)[value.key])
     if isinstance(value, list):
-        return Markup(wording(language)["comma"]).join(_text(each, language) for each in value)
+        quoted = (_text(f"“{each}”" if isinstance(each, str) else each, language) for each in value)
+        return Markup(wording(language)["comma"]).join(quoted)
     if isinstance(value, str):
         return Markup("<bdi>{}</bdi>").format(value)
     return f"{value:,}" if isinstance(value, int) else percent(value)

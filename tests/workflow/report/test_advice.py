@@ -12,6 +12,13 @@ GAPS = {"dark", "bright", "blurred", "small"}
 def test_a_sound_model_gets_none(report, task):
     page = report(task, sound())
     assert not page.advice and "No weakness stands out" in page.sections["next"]
+    assert "still missed" not in page.text
+
+
+def test_a_single_miss_is_no_weakness_and_is_still_named(report):
+    first, *frames = sound(40)
+    page = report("det", [missing(first, lambda each: each.class_id == 0), *frames])
+    assert not page.advice and "still missed 1 of 120" in page.sections["next"]
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -33,15 +40,15 @@ def test_a_weak_slice(report, task, key, change):
     frames = sound()
     frames[::5] = [missing(frame._replace(**change), lambda each: each.class_id == 0) for frame in frames[::5]]
     advice = report(task, frames).advice
-    assert GAPS & set(advice) == {key} and "chance" not in advice[key]
+    assert GAPS & set(advice) == {key} and "to confirm" not in advice[key]
     assert "On the 20 frames" in advice[key] and "“矿工” is 0%, against 100%" in advice[key]
 
 
-def test_one_dark_stretch_may_be_chance_and_has_no_interval(report):
+def test_one_dark_stretch_needs_confirming_and_has_no_interval(report):
     frames = sound()
     frames[:12] = [missing(frame._replace(grey=20), lambda _: True) for frame in frames[:12]]
     page = report("seg", frames)
-    assert "may be chance" in page.advice["dark"] and "36 36 0% no interval" in page.sections["conditions"]
+    assert "to confirm" in page.advice["dark"] and "36 36 0% no interval" in page.sections["conditions"]
 
 
 def test_dark_frames_are_not_blamed_for_holding_the_hard_class(report):

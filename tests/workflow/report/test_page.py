@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import shutil
 import string
 import subprocess
@@ -14,8 +16,9 @@ from paddlemine.workflow.report.training import read_losses
 from paddlemine.workflow.report.words import percent, wording
 from tests.monitor.outputs.peers import program
 from tests.workflow.report.conftest import english
-from tests.workflow.report.planted import TASKS, Frame, Thing, missing, sound
+from tests.workflow.report.planted import SMALL, TASKS, Frame, Thing, missing, sound
 
+NOT_UTF8 = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 HOSTILE = ["矿工", "<b>", '"><img src=x onerror=alert(1)>{name}{{7*7}}']
 
 
@@ -75,6 +78,14 @@ def test_the_worst_frames_are_those_with_errors_and_their_number_is_fixed(report
     assert page.markup["missed"].count("<img") == 12 and "Objects missed 45 of 900 labelled" in page.text
 
 
+def test_a_stray_speck_neither_makes_a_frame_the_worst_nor_halves_its_band(report):
+    speck, miner = Thing(2, 2, SMALL, labelled=False), Thing(0, 0)
+    frames = [Frame([miner, speck][: 1 + (n == 0)], 20) for n in range(10)] + [Frame([miner, Thing(2, 2)])] * 10
+    page = report("seg", [*frames, Frame([miner._replace(answer=None), Thing(1, 1), Thing(2, 2)])])
+    assert page.sections["worst"].index("/20.png") < page.sections["worst"].index("/0.png")
+    assert float(re.search(r" 10 ([\d.]+)%", page.sections["conditions"])[1]) > 99
+
+
 def test_stress_is_in_the_json_and_the_page(report):
     page = report("seg", sound(30), "--stress", "--json")  # the effects hide from this model which frame it sees
     stress = json.loads(page.out)["stress"]
@@ -100,7 +111,7 @@ def test_a_bundle_needs_no_paddle_and_says_what_needs_a_run(belt_bundle, scenes,
     absent = "paddle paddleseg visualdl matplotlib sklearn onnx".split()  # noqa: SIM905
     code = f"import sys; sys.modules.update(dict.fromkeys({absent})); from paddlemine.cli import main; main()"
     arguments = ["eval", belt_bundle, "--data", scenes("belt"), "--report", tmp_path / "bundle.html"]
-    subprocess.run([sys.executable, "-c", code, *arguments], check=True)
+    subprocess.run([sys.executable, "-c", code, *arguments], check=True, env=os.environ | NOT_UTF8)
     page = english((tmp_path / "bundle.html").read_text(encoding="utf-8"))
     assert "need a run" in page and "needs a bundle" not in page and "used for this report" in page
 

@@ -47,7 +47,7 @@ about classes seg: >-
 about classes det: >-
   An object is found when a box of its class reaches the threshold and overlaps it by an IoU of 0.5. Precision is the share
   of such boxes that are right. mAP50 covers all thresholds.
-about classes cls: Recall is the share of a class's frames that were given that class. Precision is the share of the frames given a class that have it.
+about classes cls: Recall is the share of a class's frames that were given that class. Precision is how often the model is right when it names the class.
 not labelled: Not in these labels, so not judged.
 reported anyway: The model reported it all the same.
 counts as zero: That puts a 0 into the mean.
@@ -75,7 +75,7 @@ curve axes: recall → precision ↑
 no curve: Too little was predicted or labelled for a curve.
 
 worst: Worst frames
-about worst seg: The frames of lowest mIoU, taken from different stretches of the footage.
+about worst seg: The frames that cost most mIoU, taken from different stretches of the footage.
 about worst det: The frames with most misses and false boxes, taken from different stretches of the footage.
 about worst cls: The wrong answers given with most confidence, taken from different stretches of the footage.
 check labels: Check the labels too, since a wrong label often ends up here. Click a pair to enlarge it.
@@ -85,6 +85,7 @@ answer: Model
 missed list: "Missed:"
 
 conditions: Light, blur and size
+about conditions: A row's score covers the classes in its frames. Rows may differ by scene as well, so look at their pictures.
 brightness: Brightness
 about brightness: The frame's mean grey level, from 0 for black to 255.
 sharpness: Sharpness
@@ -132,9 +133,10 @@ needs bundle: What each numeric precision costs needs a bundle, and this is a ru
 next: What to label next
 about next: Missed objects come first. The report cannot know which of your classes bear on safety. Begin with those.
 how to label: <code>paddlemine predict BUNDLE FOLDER --out DIR --labelme</code> drafts labels for you to correct. Use new footage. Once trained on, these frames can no longer judge the model.
-unsure: may be chance
+unsure: needs more frames to confirm
 do nothing: No weakness stands out
 why nothing: No class, brightness, blur or size falls behind on these frames. Label what they lack, such as other cameras, shifts and seasons, and judge the model again.
+still missed: The model still missed {missed} of {objects}. Look at those above, and decide whether that is safe.
 do missed: Label more of “{name}”
 why missed: The model missed {missed} of {objects}, and found {found}.
 false as well: Only {precision} of what it calls “{name}” is right, so label look-alikes too.
@@ -163,7 +165,7 @@ why stress: When simulated, the worst of them ({effect}) takes {metric} from {re
 hardest hit: The share of “{name}” found falls from {before} to {after} ({cause}).
 do absent: Label frames that show {names}
 why absent: These frames have none, so nothing is known of how well the model finds them.
-do scarce: Label more frames with {names} to judge by
+do scarce: Label more of {names}, to judge the model by
 why scarce: Each occurs fewer than {least} times here, which is too few to trust its score.
 do few frames: Label more frames to judge by
 why few frames: "{frames} frames give no interval. Aim for 100, from different times and cameras."

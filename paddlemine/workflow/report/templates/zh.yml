@@ -70,7 +70,7 @@ curve axes: 召回率 → 精确率 ↑
 no curve: 预测或标注太少，画不出曲线。
 
 worst: 最差的帧
-about worst seg: mIoU 最低的帧，取自录像的不同片段。
+about worst seg: 使 mIoU 损失最多的帧，取自录像的不同片段。
 about worst det: 漏检和误检最多的帧，取自录像的不同片段。
 about worst cls: 置信度最高的错误判断，取自录像的不同片段。
 check labels: 也请核对标注，标错的帧常会出现在这里。点击图片可放大。
@@ -80,6 +80,7 @@ answer: 模型
 missed list: 漏检：
 
 conditions: 亮度、模糊与大小
+about conditions: 每行的得分只涵盖该行各帧中出现的类别。各行的场景也可能不同，请结合图片判断。
 brightness: 亮度
 about brightness: 画面的平均灰度，0 为全黑，255 为全白。
 sharpness: 清晰度
@@ -127,23 +128,24 @@ needs bundle: 各数值精度的代价需要模型包，而这是训练目录。
 next: 下一步标注什么
 about next: 漏检排在最前。报告无从知道哪些类别关系到安全，请优先处理那些类别。
 how to label: <code>paddlemine predict BUNDLE FOLDER --out DIR --labelme</code> 可生成标注草稿供你修改。请使用新的画面；若把这些帧拿去训练，它们就不能再用来评判模型。
-unsure: 可能是偶然
+unsure: 需更多帧确认
 do nothing: 未发现明显弱点
 why nothing: 在这些帧上，没有哪个类别、亮度、模糊程度或目标大小明显落后。请标注它们未覆盖的画面，如其他摄像头、班次和季节，再评估一次。
+still missed: 模型在 {objects} 个中仍漏掉了 {missed} 个。请查看上方的图片，判断这是否安全。
 do missed: 多标注“{name}”
 why missed: "{objects} 个中漏掉 {missed} 个，检出率为 {found}。"
 false as well: 判为“{name}”的结果中只有 {precision} 是对的，请同时标注与它相似的场景。
 rare: 这 {total} 帧中只有 {frames} 帧含有该类，请专门寻找含有它的录像。
 taken for: 它最常被误判为“{other}”。
-do missed too: 其次多标注 {names}
+do missed too: 其次多标注{names}
 why missed too: 这些类别的漏检都超过一成。
 do false: 标注像“{name}”但并不是的场景
 why false: 模型判为“{name}”的结果中只有 {precision} 是对的。从最差的帧可以看出它被什么误导。
-do false too: 其次标注容易误判为 {names} 的场景
+do false too: 其次标注容易误判为{names}的场景
 why false too: 这些类别的误报都超过两成。
 do weak: 多标注“{name}”，并仔细勾画轮廓
 why weak: 该类很少漏检，但 {metric} 只有 {score}。
-do weak too: 其次仔细勾画 {names}
+do weak too: 其次仔细勾画{names}
 why weak too: 这些类别很少漏检，但得分低于 70%。
 do small: 标注小目标和远处目标
 why small: 在网络输入中小于 {side} 像素的 {objects} 个目标，检出率为 {score}，而更大的目标为 {rest}。用更大的 <code>--size</code> 训练也可能有帮助。
@@ -156,9 +158,9 @@ why blurred: 在清晰度为 {low} 至 {high} 的 {frames} 帧上，“{name}”
 do stress: 标注含有这些干扰的真实画面：{effects}
 why stress: 模拟中影响最大的是{effect}，{metric} 从 {rest} 变为 {score}。
 hardest hit: 在{cause}下，“{name}”的检出率从 {before} 降到 {after}。
-do absent: 标注含有 {names} 的画面
+do absent: 标注含有{names}的画面
 why absent: 这些帧中一个也没有，无从知道模型能否发现它们。
-do scarce: 多标注含有 {names} 的画面用于评估
+do scarce: 多标注含有{names}的画面用于评估
 why scarce: 这些类别各自出现不足 {least} 次，得分不可靠。
 do few frames: 多标注一些帧用于评估
 why few frames: 只有 {frames} 帧，给不出置信区间。建议达到 100 帧，且来自不同时段和摄像头。
