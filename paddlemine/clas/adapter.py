@@ -14,10 +14,11 @@ from paddlemine.clas.deploy import save_stock, stock_agreement
 from paddlemine.clas.flownet import FlowNet
 from paddlemine.common.console import say
 from paddlemine.toolkit import weights
+from paddlemine.toolkit.graph import fold_branches as fold
 from paddlemine.toolkit.interface import Config, Schedule
 from paddlemine.toolkit.job import Job
 
-__all__ = ["fill", "heat", "save_stock", "spec", "stock_agreement"]
+__all__ = ["fill", "fold", "heat", "save_stock", "spec", "stock_agreement"]
 
 
 def build(config: Config) -> Layer:
@@ -55,11 +56,3 @@ def schedule(config: Config) -> Schedule:
 
 def raw_outputs(network: Layer) -> Callable[[Tensor], list[Tensor]]:
     return lambda pixels: [network(pixels)]
-
-
-def fold(network: Layer) -> None:
-    """By the names that PaddleClas's own export uses, so its RepVGG folds like our CFCA."""
-    with paddle.utils.unique_name.guard("folded_"):  # a new tensor must not take a name that `build` gave
-        for layer in network.sublayers():
-            if hasattr(layer, "re_parameterize") and not layer.is_repped:
-                layer.re_parameterize()

@@ -3,11 +3,9 @@
 import importlib
 import importlib.util
 import logging
-import sys
-from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
-from paddlemine.toolkit.compat import repair_deploy_scripts
+from paddlemine.toolkit.compat import clas_networks, repair_deploy_scripts
 
 
 def has_engine() -> bool:
@@ -17,8 +15,7 @@ def has_engine() -> bool:
 
 def load_toolkit() -> list[ModuleType]:
     """The `arch` modules of PaddleClas, repaired. The one that training uses comes first."""
-    _import_checkout_as_package()
-    archs = [importlib.import_module("paddleclas.ppcls.arch")]
+    archs = [clas_networks()]
     repair_deploy_scripts()
     if has_engine():
         archs.insert(0, importlib.import_module("ppcls.arch"))
@@ -27,19 +24,6 @@ def load_toolkit() -> list[ModuleType]:
         logging.getLogger("ppcls").handlers.clear()
         importlib.import_module("ppcls.utils.logger").init_logger()
     return archs
-
-
-def _import_checkout_as_package() -> None:
-    """A checkout on the path hides the package `paddleclas` behind its file `paddleclas.py`, which cannot load alone.
-
-    Its deploy scripts import that package, so give them the checkout under that name, as installing it would.
-    """
-    found = importlib.util.find_spec("paddleclas")
-    if found and found.origin and found.submodule_search_locations is None:
-        spec = importlib.util.spec_from_file_location("paddleclas", Path(found.origin).with_name("__init__.py"))
-        assert spec and spec.loader
-        sys.modules["paddleclas"] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules["paddleclas"])
 
 
 def _keep_the_last_batch() -> None:

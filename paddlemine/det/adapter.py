@@ -8,18 +8,21 @@ import paddle
 from paddle import Tensor, nn
 from paddle.static import InputSpec
 
+from paddlemine.common.errors import InputError
 from paddlemine.common.text import write_yaml
 from paddlemine.det import heat
 from paddlemine.det import transfer as transferring
 from paddlemine.det.config import build, deploy_transforms, fill, pretrained, spec
+from paddlemine.det.stock import finished_boxes, is_stock
 from paddlemine.det.trainer import train
 from paddlemine.runtime.backends.paddle_inference import run_stock_model
 from paddlemine.runtime.det.result import Detections, Postprocess, find_boxes
 from paddlemine.runtime.spec import ModelSpec
+from paddlemine.toolkit.graph import fold_branches as fold
 from paddlemine.toolkit.graph import save_graph
 from paddlemine.toolkit.interface import Config, Schedule
 
-__all__ = ["build", "fill", "heat", "pretrained", "spec", "train"]
+__all__ = ["build", "fill", "fold", "heat", "pretrained", "spec", "train"]
 
 
 def transfer(network: nn.Layer, config: Config, source: str) -> None:
@@ -31,11 +34,7 @@ def schedule(config: Config) -> Schedule:
 
 
 def raw_outputs(network: nn.Layer) -> Callable[[Tensor], list[Tensor]]:
-    return lambda image: [network.raw(image)]
-
-
-def fold(network: nn.Layer) -> None:
-    """There are no branches to merge, and each back end folds normalisation by itself."""
+    return finished_boxes(network) if is_stock(network) else lambda image: [network.raw(image)]
 
 
 class _StockGraph(nn.Layer):
@@ -49,6 +48,11 @@ class _StockGraph(nn.Layer):
 
 def save_stock(network: nn.Layer, config: Config, spec: ModelSpec, folder: Path) -> None:
     """The one graph of a bundle that holds NMS, since the stock deployments do none."""
+    if is_stock(network):
+        remedy = "`eval` and `predict` take the run itself. For a bundle, train obstacle/edge or obstacle/paper."
+        raise InputError(
+            config["architecture"], "PaddleDetection's own detectors cannot be made into a bundle.", remedy
+        )
     shapes = {"image": [3, *spec.preprocess.size_hw], "im_shape": [2], "scale_factor": [2]}
     inputs = [InputSpec([None, *shape], "float32", name) for name, shape in shapes.items()]
     save_graph(_StockGraph(network), inputs, folder / "model")

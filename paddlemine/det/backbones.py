@@ -1,4 +1,4 @@
-"""The edge backbone, and attention on the outputs of any backbone."""
+"""The edge backbone, RepVGG, and attention on the outputs of any backbone."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from ppdet.core.workspace import create, register
 from ppdet.modeling.shape_spec import ShapeSpec
 
 from paddlemine.nn import ca, cbam, eca, resnet, se, simam
+from paddlemine.toolkit.compat import clas_networks
 
 
 class _OnEachOutput:
@@ -69,3 +70,22 @@ class EdgeResNet(resnet.EdgeResNet):
 
     def forward(self, inputs: dict[str, Tensor]) -> list[Tensor]:
         return resnet.EdgeResNet.forward(self, inputs["image"])[1:]
+
+
+@register
+class RepVGGA0(nn.Layer):
+    """PaddleClas's, under its tensor names. Gives the maps at strides 4, 8, 16 and 32."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        for name, stage in clas_networks().RepVGG_A0().named_children():
+            if name.startswith("stage"):
+                self.add_sublayer(name, stage)
+        widths = [stage[-1].out_channels for stage in list(self.children())[1:]]
+        self.out_shape = [ShapeSpec(channels=width, stride=4 << level) for level, width in enumerate(widths)]
+
+    def forward(self, inputs: dict[str, Tensor]) -> list[Tensor]:
+        maps = [inputs["image"]]
+        for stage in self.children():
+            maps.append(stage(maps[-1]))
+        return maps[2:]

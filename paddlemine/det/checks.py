@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from ppdet.core.workspace import get_registered_modules
 
 from paddlemine.common.errors import InputError
+from paddlemine.det.stock import ARCHITECTURES
 from paddlemine.toolkit.interface import Config
 
 SETTINGS = {
@@ -29,8 +30,8 @@ def refusing(where: str) -> Iterator[None]:
 
 
 def check_keys(config: Config, where: str) -> None:
-    if config.get("architecture") != "ObstacleYOLO":
-        cause = f"its architecture is {config.get('architecture')}, and bundles are made of ObstacleYOLO alone."
+    if config.get("architecture") not in (trained := ("ObstacleYOLO", *ARCHITECTURES)):
+        cause = f"its architecture is {config.get('architecture')}, and `train` takes {', '.join(trained)} alone."
         raise InputError(where, cause, "Train other detectors with `paddlemine stock tools/train.py`.")
     components = get_registered_modules()
     shared = {key for component in components.values() for key in component.shared}

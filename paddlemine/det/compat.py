@@ -9,7 +9,12 @@ from unittest import mock
 import paddle
 from ppdet.engine import trainer
 from ppdet.modeling import ops
+from ppdet.modeling.architectures import FasterRCNN
 from ppdet.modeling.assigners import ATSSAssigner
+from ppdet.modeling.losses import SSDLoss
+from ppdet.modeling.post_process import BBoxPostProcess
+from ppdet.modeling.proposal_generator import RPNHead
+from ppdet.modeling.proposal_generator.target_layer import BBoxAssigner
 
 from paddlemine.toolkit.compat import repair_deploy_scripts
 
@@ -39,6 +44,32 @@ def _with_wide_labels(stock: Callable[..., Any]) -> Callable[..., Any]:
         return stock(self, anchors, counts, labels.astype("int64"), *arguments, **settings)
 
     return forward
+
+
+def _with_any_rank(stock: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """Faster R-CNN hands `paddle.<name>` single numbers, which in Paddle 3 have no axis to be joined along."""
+    join = getattr(paddle, name)
+
+    def lifted(tensors: list[paddle.Tensor], *arguments: Any, **settings: Any) -> paddle.Tensor:
+        return join([each if each.ndim else each.reshape([1]) for each in tensors], *arguments, **settings)
+
+    @wraps(stock)
+    def call(*arguments: Any, **settings: Any) -> Any:
+        with mock.patch.object(paddle, name, lifted):
+            return stock(*arguments, **settings)
+
+    return call
+
+
+def _hard_examples(
+    self: Any, conf_loss: paddle.Tensor, labels: paddle.Tensor, background: int, mine_neg_ratio: float = 0.01
+) -> paddle.Tensor:
+    """SSD's positives, and a multiple of their count of the worst negatives. The stock one compares int with float."""
+    positive = (labels != background).astype(conf_loss.dtype)
+    ranks = (conf_loss.detach() * (1 - positive)).argsort(1, descending=True).argsort(1).astype(conf_loss.dtype)
+    wanted = positive.sum(1, keepdim=True) * self.neg_pos_ratio
+    wanted = paddle.where(wanted > 0, wanted, paddle.full_like(wanted, mine_neg_ratio * labels.shape[1]))
+    return paddle.logical_or(ranks < wanted, positive > 0)
 
 
 def _multiclass_nms(
@@ -73,4 +104,10 @@ def repair() -> None:
         ops.multiclass_nms = _multiclass_nms
     if "assigned_gt_index + batch_ind * num_max_boxes" in inspect.getsource(ATSSAssigner):
         ATSSAssigner.forward = _with_wide_labels(ATSSAssigner.forward)
+    if "(idx_rank < num_negs)" in inspect.getsource(SSDLoss._mine_hard_example):
+        SSDLoss._mine_hard_example = _hard_examples
+    if "(topk_rois)[0])" in inspect.getsource(RPNHead._gen_proposal):
+        for owner, method in [(RPNHead, "_gen_proposal"), (BBoxAssigner, "__call__"), (BBoxPostProcess, "get_pred")]:
+            setattr(owner, method, _with_any_rank(getattr(owner, method), "concat"))
+        FasterRCNN.get_loss = _with_any_rank(FasterRCNN.get_loss, "add_n")
     repair_deploy_scripts()

@@ -41,7 +41,10 @@ class _Steps(Callback):
         self.job, self.step = job, job.resume.step if job.resume else 0
 
     def see_losses(self, network: Any, inputs: Any, losses: dict[str, Any]) -> None:
-        self.loss = losses["loss"].detach()
+        if network.training:  # a stock detector is scored through the same call
+            # Stock losses gain an axis in a batch without objects, and the trainer cannot log the mixture.
+            losses.update({name: loss.reshape([]) for name, loss in losses.items()})
+            self.loss = losses["loss"].detach()
 
     def on_step_end(self, status: dict[str, Any]) -> None:
         self.step += 1

@@ -1,10 +1,12 @@
 """Pretrained weights for the detector: a whole detector's, or a backbone's in another naming."""
 
 import re
+from functools import partial
 
 import numpy as np
 from paddle import nn
 
+from paddlemine.det.stock import is_stock
 from paddlemine.toolkit import weights
 from paddlemine.toolkit.weights import Arrays, under
 
@@ -14,6 +16,8 @@ FOCUS = "stem.conv."  # YOLOX wraps its first convolution in a Focus layer
 
 def transfer(network: nn.Layer, source: str) -> int:
     """Load every matching tensor but the class outputs, whose order may mean other classes even at the same count."""
+    if is_stock(network):
+        return weights.transfer(network.backbone, source, partial(under, "backbone."), "backbone")
 
     def rename(arrays: Arrays) -> Arrays:
         if any(key.startswith(BODY) for key in arrays):

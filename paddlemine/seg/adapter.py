@@ -8,6 +8,7 @@ import paddle
 from paddle import Tensor, nn
 from paddleseg.deploy.export import WrappedModel
 
+from paddlemine.common.errors import InputError
 from paddlemine.common.text import write_yaml
 from paddlemine.nn.ops import adaptive_avg_pool
 from paddlemine.runtime.backends.paddle_inference import run_stock_model
@@ -21,6 +22,12 @@ from paddlemine.toolkit.graph import save_graph
 from paddlemine.toolkit.interface import Config, Schedule
 
 __all__ = ["build", "fill", "heat", "pretrained", "spec", "train"]
+# Refused beforehand, since paddle2onnx ends the whole process on what it cannot convert.
+NO_BUNDLE = {
+    **dict.fromkeys(["ENet", "SegNet"], "paddle2onnx lacks some of its operators"),
+    "ShuffleNet": "paddle2onnx loses the size of its maps",
+    **dict.fromkeys(["BiseNetV1", "SFNet", "STDCSeg"], "Paddle Inference gets its resizing with aligned corners wrong"),
+}
 
 
 def transfer(network: nn.Layer, config: Config, source: str) -> None:
@@ -54,6 +61,9 @@ def fold(network: nn.Layer) -> None:
 
 
 def save_stock(network: nn.Layer, config: Config, spec: ModelSpec, folder: Path) -> None:
+    for name in {type(layer).__name__ for layer in network.sublayers(include_self=True)} & NO_BUNDLE.keys():
+        remedy = "`eval` and `predict` take the run itself. For a bundle, train a recipe's edge or paper preset."
+        raise InputError(name, f"it cannot be made into a bundle: {NO_BUNDLE[name]}.", remedy)
     height, width = spec.preprocess.size_hw
     shape = [1, 3, height, width]
     save_graph(WrappedModel(network, "argmax"), [paddle.static.InputSpec(shape, "float32", "x")], folder / "model")

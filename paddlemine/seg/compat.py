@@ -13,6 +13,7 @@ import paddle
 from paddle import Tensor
 from paddleseg.deploy.infer import DeployConfig
 from paddleseg.models.losses import CrossEntropyLoss, OhemCrossEntropyLoss
+from paddleseg.models.sfnet import AlignedModule
 from paddleseg.transforms import Compose
 from paddleseg.utils import metrics
 
@@ -71,6 +72,14 @@ def _with_any_path(stock: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def _warp(self: Any, features: Tensor, flow: Tensor, size: Any) -> Tensor:
+    """SFNet samples `features` where `flow` (N, 2, H, W) points. The stock one divides floats by integers."""
+    height, width = flow.shape[2:]
+    grid = np.stack(np.meshgrid(np.linspace(-1, 1, width), np.linspace(-1, 1, height)), -1)
+    shift = flow.transpose([0, 2, 3, 1]) / paddle.to_tensor([width, height], flow.dtype)
+    return paddle.nn.functional.grid_sample(features, paddle.to_tensor(grid, flow.dtype) + shift)
+
+
 def _deployed_model(self: Any) -> str:
     """The stock export writes `model.pdmodel` into deploy.yaml, where Paddle 3 saves `model.json`."""
     path = Path(self._dir, self.dic["Deploy"]["model"])
@@ -94,6 +103,8 @@ def repair() -> None:
         CrossEntropyLoss._post_process_loss = _reduce_cross_entropy
     if _fails(lambda: metrics.calculate_area(label, label, 2)):
         metrics.calculate_area = _areas
+    if "norm.astype" not in inspect.getsource(AlignedModule.flow_warp):
+        AlignedModule.flow_warp = _warp
     if "l[0]" in inspect.getsource(loop.train):
         loop.loss_computation = _with_indexable_losses(loop.loss_computation)
     if locale.getencoding().lower() not in {"utf-8", "cp65001"}:

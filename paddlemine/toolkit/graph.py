@@ -50,3 +50,11 @@ def save_graph(layer: nn.Layer, input_spec: list[Any], prefix: Path) -> None:
     with contextlib.chdir(prefix.parent), relative, warnings.catch_warnings(action="ignore"):
         paddle.jit.save(paddle.jit.to_static(layer, input_spec, full_graph=True), prefix.name)
     prefix.with_suffix(".pdiparams.info").unlink(missing_ok=True)  # a pickle that inference does not read
+
+
+def fold_branches(network: nn.Layer) -> None:
+    """By the names that PaddleClas's own export uses, so its RepVGG folds like our CFCA."""
+    with paddle.utils.unique_name.guard("folded_"):  # a new tensor must not take a name that `build` gave
+        for layer in network.sublayers():
+            if hasattr(layer, "re_parameterize") and not layer.is_repped:
+                layer.re_parameterize()

@@ -5,7 +5,7 @@ import paddle
 import pytest
 from scipy import special
 
-from paddlemine.seg.compat import CrossEntropyLoss, DeployConfig, OhemCrossEntropyLoss, loop, metrics
+from paddlemine.seg.compat import AlignedModule, CrossEntropyLoss, DeployConfig, OhemCrossEntropyLoss, loop, metrics
 
 rng = np.random.default_rng(0)
 LOGITS, LABELS = 3 * rng.standard_normal((2, 3, 8, 8), np.float32), rng.choice([0, 1, 2, 255], (2, 8, 8))
@@ -55,3 +55,10 @@ def test_the_stock_deploy_scripts_settings_open_a_bundle(belt_bundle):
 def test_a_stock_deploy_file_finds_the_model_that_paddle_3_wrote(tmp_path):
     (tmp_path / "deploy.yaml").write_text("Deploy: {model: model.pdmodel, transforms: []}", encoding="utf-8")
     assert DeployConfig(str(tmp_path / "deploy.yaml")).model == str(tmp_path / "model.json")
+
+
+def test_sfnet_samples_where_its_flow_points():
+    features, flow = paddle.arange(15, dtype="float32").reshape([1, 1, 3, 5]), paddle.zeros([1, 2, 3, 5])
+    flow[:, 0] = 2.5  # divided by the width, that is 0.5: one cell of a grid from -1 to 1
+    warped = AlignedModule(1, 1).flow_warp(features, flow, paddle.shape(features)[2:])
+    np.testing.assert_allclose(warped.numpy()[..., :4], features.numpy()[..., 1:], atol=1e-5)

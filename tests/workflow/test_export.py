@@ -17,6 +17,7 @@ from paddlemine.workflow.evaluate import evaluate
 from paddlemine.workflow.train import train
 
 PRESETS = [f"{recipe}/{preset}" for recipe in RECIPES for preset in ("paper", "edge")]
+FIXTURES = ("belt/edge", "obstacle/edge", "flow/edge")  # other tests train and export these already
 
 
 @pytest.fixture
@@ -25,7 +26,12 @@ def float_only(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", [*PRESETS, *(pytest.param(name, marks=pytest.mark.slow) for name in shipped_names() if name not in PRESETS)]
+    "name",
+    [
+        pytest.param(name, marks=() if name in PRESETS and name not in FIXTURES else pytest.mark.slow)
+        for name in shipped_names()
+        if name in PRESETS or "/ablation/" in name
+    ],
 )
 def test_every_shipped_config_trains_exports_and_equals_its_network(name, scenes, tmp_path, float_only, capsys):
     data = scenes(name.partition("/")[0])

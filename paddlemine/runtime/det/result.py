@@ -27,7 +27,7 @@ class OperatingPoint(Schema):
 
 
 class Postprocess(Schema):
-    layout: Layout
+    layout: Layout | None  # None for a run of a stock detector, whose output is its finished boxes
     nms_iou: Fraction
     min_score: Fraction  # for mAP, which needs the whole curve
     candidates: PositiveInt  # for each class, before NMS
@@ -92,18 +92,25 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-logits.clip(-60, 60)))
 
 
+def _candidates(output: np.ndarray, spec: ModelSpec, layout: Layout | None, lowest: float) -> tuple[np.ndarray, ...]:
+    """The places in `output` that can reach the score `lowest`, their corners in the input, and their class scores."""
+    if layout is None:
+        places = np.flatnonzero(output[1] >= lowest)
+        rows = output[:, places].T
+        return places, rows[:, 2:], rows[:, 1:2] * (rows[:, :1] == np.arange(len(spec.classes)))
+    places = np.flatnonzero(output[OBJECTNESS] >= np.log(lowest / (1 - lowest)) - 1e-4)
+    unit = sigmoid(output[:, places].T.astype(np.float32))
+    priors = Priors(*(table[places] for table in layout.priors(spec.preprocess.size_hw)))
+    return places, np.hstack(corners(unit[:, :4], priors)), unit[:, FIRST_CLASS:] * unit[:, OBJECTNESS, None]
+
+
 def find_boxes(
     output: np.ndarray, frame_hw: Size, spec: ModelSpec, post: Postprocess, thresholds: np.ndarray
 ) -> Detections:
     """`output` is (1, K, P). Only priors that can reach a threshold are decoded."""
-    logits, lowest = output[0], thresholds.min()
-    places = np.flatnonzero(logits[OBJECTNESS] >= np.log(lowest / (1 - lowest)) - 1e-4)
-    unit = sigmoid(logits[:, places].T.astype(np.float32))
-    scores = unit[:, FIRST_CLASS:] * unit[:, OBJECTNESS, None]
-
-    priors = Priors(*(table[places] for table in post.layout.priors(spec.preprocess.size_hw)))
+    places, xyxy, scores = _candidates(output[0], spec, post.layout, thresholds.min())
     content = np.array(spec.preprocess.content_hw(frame_hw)[::-1] * 2, np.float32)
-    xyxy = np.hstack(corners(unit[:, :4], priors)).clip(0, content) / content
+    xyxy = xyxy.clip(0, content) / content
     xyxy *= np.array(frame_hw[::-1] * 2, np.float32)
 
     passed = (scores >= thresholds) & (areas(xyxy) > 0)[:, None]  # a box in the padding has no area left

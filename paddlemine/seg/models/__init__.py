@@ -12,8 +12,9 @@ from paddlemine.nn.resnet import EdgeResNet, SlimResNet
 from paddlemine.seg.models.attended import AttendedBackbone
 from paddlemine.seg.models.belt import BeltSeg
 from paddlemine.seg.models.coalrock import RCLUNet
+from paddlemine.seg.models.efficientnet import EfficientNetB0
 from paddlemine.seg.models.track import TrackSeg
 
 manager.MODELS.add_component([BeltSeg, TrackSeg, RCLUNet])
 manager.MODELS.add_component([*map(attention_block, NAMES), FAPP, FFM, LMUAFD, PConv, RCL])
-manager.BACKBONES.add_component([EdgeResNet, SlimResNet, AttendedBackbone])
+manager.BACKBONES.add_component([EdgeResNet, SlimResNet, AttendedBackbone, EfficientNetB0])
