@@ -16,11 +16,11 @@ Strength = Annotated[float, Field(ge=0, le=2)]
 class MineEffects(Schema):
     """Applies each effect with its own chance, at a strength drawn evenly from `strength`, where 1 is the test's."""
 
-    dust: Chance = 0.1
-    glare: Chance = 0.1
+    dust: Chance = 0.15
+    glare: Chance = 0.15
     dirty_lens: Chance = 0
-    motion_blur: Chance = 0.1
-    darkness: Chance = 0.1
+    motion_blur: Chance = 0.15
+    darkness: Chance = 0.15
     compression: Chance = 0
     strength: tuple[Strength, Strength] = (0.3, 1.2)
 
