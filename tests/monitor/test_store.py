@@ -17,6 +17,7 @@ from paddlemine.common.errors import InputError
 from paddlemine.monitor.database import Reader
 from paddlemine.monitor.events import Event
 from paddlemine.monitor.media import RESERVE, Media
+from paddlemine.monitor.outputs.robots import line
 from paddlemine.monitor.retention import LONGEST_STOP_S, _database_bytes, retain
 from paddlemine.monitor.site import Retention
 from paddlemine.monitor.store import Store
@@ -186,6 +187,14 @@ def test_a_wrong_clock_and_its_correction_delete_nothing_and_keep_nothing_for_ev
         assert kept(store) == ["abc", "", ""]
         run_for(store, clock, 335)
         assert kept(store) == [""] * 3
+
+
+def test_a_robot_gives_the_right_time_once_the_clock_is_set_back(tmp_path, clock):
+    with Store(tmp_path) as store:
+        right, clock.now = line(store.record("start", event(1)), "en"), clock.now + 3650 * DAY
+        store.record("start", event(2))
+        clock.now -= 3650 * DAY
+        assert line(store.record("start", event(1)), "en") == right
 
 
 def test_a_full_store_loses_what_is_really_oldest(tmp_path, clock):
