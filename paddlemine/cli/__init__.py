@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import paddlemine
-from paddlemine.cli import data, evaluate, heating, machine, models, watch
+from paddlemine.cli import ablate, data, evaluate, explain, heating, machine, models, site, watch
 from paddlemine.common.errors import PaddlemineError
 
 app = typer.Typer(
@@ -21,6 +21,9 @@ app = typer.Typer(
 app.add_typer(machine.app)
 app.add_typer(models.app)
 app.add_typer(evaluate.app)
+app.add_typer(explain.app)
+app.add_typer(ablate.app)
+app.add_typer(site.app)
 app.add_typer(watch.app)
 app.add_typer(data.app, name="data")
 app.add_typer(heating.app, name="heating")
