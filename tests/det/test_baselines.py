@@ -25,7 +25,7 @@ SMALL = {
         *("RetinaFeat={feat_in: 32, feat_out: 32, num_convs: 1}", "RetinaAnchorGenerator={octave_base_scale: 2}"),
     ],
     "faster_rcnn": [
-        *(BODY, "FasterRCNN.backbone=EdgeResNet", "FPN.out_channel=16", "TwoFCHead={out_channel: 64}"),
+        *(BODY, "FasterRCNN.backbone=EdgeResNet", "FPN.out_channel=16", "TwoFCHead={out_channel: 64, resolution: 4}"),
         "RPNHead.anchor_generator={anchor_sizes: [[16], [32], [64], [128]], strides: [8, 16, 32, 64]}",
         "BBoxHead.roi_extractor={resolution: 4, aligned: true, end_level: 2}",
         *("RPNHead.train_proposal.post_nms_top_n=32", "RPNHead.test_proposal.post_nms_top_n=32"),
@@ -49,8 +49,8 @@ def small(name, data, out, epochs, batch_size=8, **more):
 def test_it_learns_eight_frames_so_its_boxes_are_read_rightly(name, eight, tmp_path):
     run = small(name, eight, tmp_path / "run", 80)
     score = evaluate(run, None)["map50"]
-    print(name, score)
-    assert score > 0.4 and score == pytest.approx(max(Run(run).checkpoints.latest().scores.values()))
+    assert score > 0.2  # boxes at a wrong scale or in a wrong order score about 0
+    assert score == pytest.approx(max(Run(run).checkpoints.latest().scores.values()))
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,6 @@ def ablate(
     table, source = read_table(study, baselines), Path(data).resolve()
     options = Options(
         seeds=seeds,
-        rows=list(rows) or None,
         epochs=epochs,
         size=size_hw,
         batch_size=batch_size,
@@ -88,7 +87,7 @@ def ablate(
     if not force:
         file = continued(folder, file)
     options, configs = file.options, config_paths(table, study)
-    chosen, task = table.chosen(options.rows), common_task(configs, study)
+    chosen, task = table.chosen(list(rows)), common_task(configs, study)
     toolkit, device = toolkit_for(task), use_device(device)
     trainings = {name: training_of(name, table, configs[name], options, toolkit, device) for name in table.rows}
     owners = owners_of(chosen, table, trainings)

@@ -18,6 +18,7 @@ from paddlemine.workflow.ablate.study import Balance
 FORMAT = 1
 MARKER = "ablation.yml"
 DATA, BALANCED, ROWS, ROW = "data", "balanced", "rows", "row.yml"
+SAVED_COPIES = 4  # of the weights, at most: themselves, the optimiser's two, and the best model
 ANEW = "Repeat the first command to go on; or give --out another folder, or pass --force to start again."
 
 
@@ -101,7 +102,8 @@ class Folder:
             how = (
                 "a config that has changed since" if key == "config" else f"{key} {old}, so it cannot go on with {new}"
             )
-            raise InputError(self.root, f"its row {name} was trained with {how}.", ANEW)
+            remedy = f"{ANEW} To train this row alone again, delete {ROWS}/{name}."
+            raise InputError(self.root, f"its row {name} was trained with {how}.", remedy)
         shutil.rmtree(self.root / ROWS / name)
 
     def prune(self, name: str, seed: int) -> None:

@@ -25,7 +25,6 @@ class Options(Schema):
     """None is an option that was not given."""
 
     seeds: PositiveInt | None = None
-    rows: list[str] | None = None
     epochs: PositiveInt | None = None
     size: Size | None = None
     batch_size: int | None = None

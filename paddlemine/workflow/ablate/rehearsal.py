@@ -14,12 +14,11 @@ from paddlemine.data.dataset import Dataset
 from paddlemine.toolkit.job import Job
 from paddlemine.toolkit.weights import write_state
 from paddlemine.workflow.ablate.cost import count, learned, seconds, total
-from paddlemine.workflow.ablate.folder import Rehearsal
+from paddlemine.workflow.ablate.folder import SAVED_COPIES, Rehearsal
 from paddlemine.workflow.run import Run
 
 MIN_STEPS, MAX_STEPS, ENOUGH_S = 3, 12, 0.5
 SCORED_FRAMES = 3
-SAVED_COPIES = 4  # of the weights, at most: themselves, the optimiser's two, and the best model
 
 
 class _Enough(Exception):

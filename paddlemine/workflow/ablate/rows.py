@@ -10,6 +10,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from paddlemine.common.console import console, say, warn
 from paddlemine.common.errors import InputError, PaddlemineError
@@ -17,9 +18,8 @@ from paddlemine.data.dataset import Dataset
 from paddlemine.runtime.task import task_for
 from paddlemine.toolkit.config import override, read_config
 from paddlemine.workflow.ablate.cost import latencies
-from paddlemine.workflow.ablate.folder import FORMAT, Folder, Result, RowFile
+from paddlemine.workflow.ablate.folder import FORMAT, SAVED_COPIES, Folder, Result, RowFile
 from paddlemine.workflow.ablate.options import Training
-from paddlemine.workflow.ablate.rehearsal import SAVED_COPIES, rehearse
 from paddlemine.workflow.evaluate import evaluate
 from paddlemine.workflow.run import Run
 from paddlemine.workflow.toolkits import toolkit_for
@@ -63,22 +63,37 @@ class Rows:
         train(self.configs[name], frames.root, out, epochs=epochs, size_hw=training.size, **options, **more)
         return frames
 
+    def _rehearse(self, name: str) -> None:
+        from paddlemine.workflow.ablate.rehearsal import rehearse
+
+        training = self.trainings[name]
+        self.folder.frames(self.data, training.balance)  # here, where its progress shows
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, patch.object(console, "quiet", True):
+            frames = self._train(name, run := Path(scratch, name), dry_run=True)
+            rehearsal = rehearse(run, frames, self.split, training.device)
+        self.folder.save(name, RowFile(format=FORMAT, training=training, rehearsal=rehearsal))
+
     def check(self) -> None:
         """Rehearse each row that has not been, and report all their faults together."""
+        from paddlemine.toolkit.download import fetch  # needs the `train` extra, which is now known to be here
+
         faults: dict[str, list[str]] = {}
+        by_source: dict[str, list[str]] = {}
         for name in [name for name in self.trainings if not self.folder.row(name)]:
-            say(f"Checking {name}")
-            training = self.trainings[name]
+            by_source.setdefault(self.trainings[name].pretrained, []).append(name)
+        for source, names in by_source.items():
             try:
-                self.folder.frames(self.data, training.balance)
-                with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, console.capture():
-                    frames = self._train(name, run := Path(scratch, name), dry_run=True)
-                    rehearsal = rehearse(run, frames, self.split, training.device)
-            except Exception as error:  # whatever a toolkit raises, the other rows' faults are wanted too
-                faults.setdefault(_explained(error), []).append(name)
-            else:
-                self.folder.save(name, RowFile(format=FORMAT, training=training, rehearsal=rehearsal))
-            gc.collect()
+                fetch(source)  # once, since an offline machine waits for each try
+            except InputError as error:
+                faults[_explained(error)] = names
+                continue
+            for name in names:
+                say(f"Checking {name}")
+                try:
+                    self._rehearse(name)
+                except Exception as error:  # whatever a toolkit raises, the other rows' faults are wanted too
+                    faults.setdefault(_explained(error), []).append(name)
+                gc.collect()
         if faults:
             lines = "".join(f"\n  {', '.join(names)}: {fault}" for fault, names in faults.items())
             remedy = "Correct that for all rows, or for some with `-o ROW:KEY=VALUE` or `--pretrained ROW=FILE`; "

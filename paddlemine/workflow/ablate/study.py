@@ -61,10 +61,9 @@ class Table(Schema):
                 raise ValueError(f"the reference of {name}, {row.reference}, is not another row of this table")
         return self
 
-    def chosen(self, names: list[str] | None) -> list[str]:
+    def chosen(self, names: list[str]) -> list[str]:
         """These rows and their references, in the table's order; or all."""
-        names = None if names == ["all"] else names
-        self.check_names(names or [], "--rows")
+        self.check_names(names, "--rows")
         wanted = {*names, *(self.rows[name].reference for name in names)} if names else self.rows
         return [name for name in self.rows if name in wanted]
 

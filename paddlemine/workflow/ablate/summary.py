@@ -16,12 +16,12 @@ COSTS = ("size_hw", "steps", "transferred", "parameters", "training_parameters",
 
 
 def no_weights(name: str) -> str:
-    return f"it has no pretrained weights. Give it some with --pretrained {name}=FILE."
+    return f"it has no pretrained weights. To measure it, add --pretrained {name}=FILE to the command."
 
 
 def _paper(figures: Figures, reference: Figures | None = None) -> dict[str, float | None]:
     """With its scores as fractions, like ours."""
-    paper = figures.model_dump() | {"difference": None}
+    paper: dict[str, Any] = {**figures.model_dump(), "difference": None}
     if reference and figures.score and reference.score:
         paper["difference"] = figures.score - reference.score
     return paper | {key: paper[key] and round(paper[key] / 100, 6) for key in ("score", "accuracy", "difference")}

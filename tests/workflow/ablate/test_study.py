@@ -8,12 +8,12 @@ from paddlemine.workflow.ablate.study import find_study, read_table
 from paddlemine.workflow.toolkits import toolkit_for
 
 
-def planned(recipe, baselines=False, **options):
+def planned(recipe, baselines=False, rows=(), **options):
     table, options = read_table(study := find_study(recipe), baselines), Options(**options)
     paths = config_paths(table, study)
     toolkit = toolkit_for(task_of(read_config(next(iter(paths.values()))), recipe))
     trainings = {name: training_of(name, table, path, options, toolkit, "cpu") for name, path in paths.items()}
-    return trainings, owners_of(table.chosen(options.rows), table, trainings)
+    return trainings, owners_of(table.chosen(rows), table, trainings)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
