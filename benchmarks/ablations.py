@@ -16,6 +16,7 @@ from paddlemine.common.text import read_yaml, write_yaml
 from paddlemine.data.dataset import MARKER, Dataset
 from paddlemine.nn.resnet import IMAGENET_RESNET18
 from paddlemine.workflow.ablate import ablate
+from paddlemine.workflow.ablate.tables import markdown
 from paddlemine.workflow.toolkits import toolkit_for
 from paddlemine.workflow.train import train
 
@@ -108,4 +109,5 @@ options = parser.parse_args()
 
 register_narrow_stdc()
 for case in options.cases:
-    ablate(case, frames(case), options.out / case / "ablation", pretrained=starting_weights(case), **REDUCED[case])
+    out = options.out / case / "ablation"
+    print(markdown(ablate(case, frames(case), out, pretrained=starting_weights(case), **REDUCED[case])), flush=True)
