@@ -46,16 +46,17 @@ def _check_target(path: Path, force: bool) -> None:
 @contextmanager
 def open_report(path: Path, force: bool) -> Iterator[Report]:
     """Fails at once where `path` cannot be written. The file appears, whole, if the block ends well."""
-    with ExitStack() as stack:
-        try:
-            _check_target(path, force)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            sweep(path.parent, path.name)
-            partial = stack.enter_context(staged_file(path))
+    try:
+        _check_target(path, force)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        sweep(path.parent, path.name)
+        with ExitStack() as attempt:
+            partial = attempt.enter_context(staged_file(path))
             partial.touch()
-        except OSError as error:
-            stack.pop_all()  # there is no partial file to remove, and trying would fail in the same way
-            raise InputError(path, f"it cannot be written ({error.strerror}).", f"{ANOTHER}.") from None
+            staging = attempt.pop_all()
+    except OSError as error:
+        raise InputError(path, f"it cannot be written ({error.strerror}).", f"{ANOTHER}.") from None
+    with staging:
         yield Report(partial)
         _check_target(path, force)
     say(f"Wrote {path}")

@@ -5,6 +5,7 @@ import pytest
 from tests.workflow.report.planted import sound
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
