@@ -17,6 +17,7 @@ from paddlemine.monitor.settings import AnyRule
 from paddlemine.monitor.site import Camera, Retention, Site, load_site
 from paddlemine.monitor.truth import Truth
 from paddlemine.toolkit.config import shipped_names
+from paddlemine.workflow.ablate.study import read_table
 from tests.manual import PAGES, ROOT, anchors, blocks, commands, links, prose, shell_lines, text_of
 
 CLI = typer.main.get_command(app)
@@ -136,6 +137,8 @@ def test_python_compiles_and_yaml_is_valid(page, tmp_path, monkeypatch):
             Truth.model_validate(keys)
         elif "graham" in keys:
             read_thresholds(path)
+        elif "ablation" in keys:
+            read_table(path, baselines=False)
 
 
 @pytest.mark.parametrize("name", leaves())
@@ -160,6 +163,8 @@ def test_the_reference_has_the_version_of_each_stored_format():
         "Run": "workflow.run",
         "Bundle": "runtime.bundle",
         "Heating model": "heating.model",
+        "Ablation table": "workflow.ablate.folder",
+        "Ablation study": "workflow.ablate.study",
         "Event store": "monitor.database",
         "Held speed requests": "monitor.remembered",
         "Register map": "monitor.outputs.registers",

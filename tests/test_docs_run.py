@@ -26,7 +26,16 @@ BRIEF = {
     "data frames": ["--count", "6"],
     "bench": ["--seconds", "0", "--frame", "96x160"],
 }
-GUIDES = ["label", "train", "deploy", "watch", *(f"recipes/{name}" for name in (*RECIPES, "heating"))]
+GUIDES = [
+    "label",
+    "train",
+    "judge",
+    "stress",
+    "explain",
+    "deploy",
+    "watch",
+    *(f"recipes/{name}" for name in (*RECIPES, "heating")),
+]
 
 
 def brief(words):
@@ -90,6 +99,7 @@ def desk(request, scenes):
         else:
             shutil.copytree(scenes(recipe), "frames")
         write_image(Path("frame.jpg"), belt.scene(0)[0])
+        write_image(Path("frames/0412.jpg"), belt.scene(0)[0].repeat(2, 0).repeat(2, 1))  # unlabelled, and 720p
         write_clip(recipe, Path("shift.mp4"))
         for name in ("day.mp4", "night.mp4", "next-week.mp4"):
             shutil.copy("shift.mp4", name)
@@ -145,7 +155,7 @@ def test_python_runs(page, desk):
         text
         for page in PAGES
         for text in blocks(page, "yaml")
-        if "architecture" not in page and not {"cameras", "events", "graham"} & set(yaml.safe_load(text))
+        if "architecture" not in page and not {"cameras", "events", "graham", "ablation"} & set(yaml.safe_load(text))
     ],
     ids=lambda text: text.partition("\n")[0],
 )
@@ -190,5 +200,5 @@ def test_the_architecture_page_adds_a_block_a_recipe_a_format_and_a_rule(desk, s
             move_the_page()
         done = subprocess.run([sys.executable, "-m", "paddlemine", *brief(words)], env=environment, capture_output=True)
         assert done.returncode == 0, done.stderr.decode(errors="replace")
-    assert b"crowd: ALARM" in done.stdout
+    assert b"crowd: alarm" in done.stdout
     assert "classes: [truck]" in Path("new-dataset/dataset.yml").read_text(encoding="utf-8")
