@@ -37,5 +37,5 @@ class MineEffects(Schema):
             return rgb
         frame = cv2.cvtColor(rgb.clip(0, 255).astype(np.uint8, copy=False), cv2.COLOR_RGB2BGR)
         for effect in chosen:
-            frame = effect(frame, random.uniform(*sorted(self.strength)), random)
+            frame = effect(frame, random.uniform(min(self.strength), max(self.strength)), random)
         return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB).astype(rgb.dtype, copy=False)
