@@ -10,7 +10,7 @@ from paddlemine.common.errors import InputError
 if TYPE_CHECKING:
     from paddlemine.runtime.model import Model
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["InputError", "__version__", "load"]
 
 
