@@ -1,10 +1,11 @@
 """What `MineEffects` does for an edge preset: train with and without it, and score both under `eval --stress`.
 
-    python benchmarks/stress.py STAND_INS OUT [--cases belt coalrock] [--short]
+    python benchmarks/stress.py STAND_INS OUT [--cases belt coalrock] [--short] [--no-rarity without with]
 
 It trains as `versus.py` does, and scores the exports on the validation split. `--short` is for choosing settings: about
 half the size and half the epochs, no export, and scores on five blocks of ten frames kept out of the training split.
-What OUT already holds is not trained again.
+`--no-rarity` trains the named sides of a segmenter without `rarity` in its losses. What OUT already holds is not
+trained again.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from paddlemine.workflow.export import export
 from paddlemine.workflow.train import train
 
 BLOCK, BLOCKS = 10, 5
+SIDES = ("without", "with")
 
 
 def tuning_set(data: Dataset, folder: Path) -> Path:
@@ -37,11 +39,13 @@ def tuning_set(data: Dataset, folder: Path) -> Path:
     return folder
 
 
-def config_for(case: Case, effects: bool) -> dict:
+def config_for(case: Case, effects: bool, rarity: bool) -> dict:
     """The shipped preset, with the transform or without."""
     config = read_config(find_config(f"{case.recipe}/edge"))
     if case.task == "seg":
         steps, default = config["train_dataset"]["transforms"], {"type": "MineEffects"}
+        for loss in [] if rarity else config["loss"]["types"]:
+            loss.pop("rarity", None)
     else:
         steps, default = config["DataLoader"]["Train"]["dataset"]["transform_ops"], {"MineEffects": {}}
     shipped = [step for step in steps if "MineEffects" in str(step)]
@@ -50,13 +54,12 @@ def config_for(case: Case, effects: bool) -> dict:
     return config
 
 
-def measure(case: Case, data: Path, out: Path, effects: bool, short: bool) -> dict:
+def measure(case: Case, data: Path, out: Path, config: dict, short: bool) -> dict:
     out.mkdir(exist_ok=True)
-    write_yaml(out / "config.yml", config_for(case, effects))
+    write_yaml(out / "config.yml", config)
     size_hw = tuple(-(-side // 64) * 32 for side in case.size_hw) if short else case.size_hw
     model, options = out / "run", {"epochs": case.epochs // (1 + short), "pretrained": "none", "seed": 0}
-    if not (model / "run.yml").exists():
-        train(out / "config.yml", data, model, size_hw=size_hw, **options)
+    train(out / "config.yml", data, model, size_hw=size_hw, resume=True, **options)
     if not short:
         if not (out / "bundle").exists():
             export(model, out / "bundle")
@@ -70,14 +73,16 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--cases", nargs="+", choices=[n for n in CASES if CASES[n].task != "det"], default=["belt"])
     parser.add_argument("--short", action="store_true")
+    parser.add_argument("--no-rarity", nargs="+", choices=SIDES, default=[])
     options = parser.parse_args()
     for name in options.cases:
         case, out = CASES[name], options.out / (f"{name}_short" if options.short else name)
         out.mkdir(parents=True, exist_ok=True)
         dataset = case.dataset(options.stand_ins, out, 0)
         data = tuning_set(dataset, out / "tuning") if options.short else dataset.root
-        for side in ("without", "with"):
-            scores = measure(case, data, out / side, side == "with", options.short)
+        for side in SIDES:
+            config = config_for(case, side == "with", side not in options.no_rarity)
+            scores = measure(case, data, out / side, config, options.short)
             stress = scores["stress"]
             print(f"{name} {side} the transform, {scores['precision']}:")
             for title, row in {"clean": stress["clean"], **stress["effects"]}.items():
