@@ -47,17 +47,15 @@ def _measured(file: RowFile | None, seeds: int, metric: str) -> dict[str, Any]:
 
 def _notes(work: Rows, file: AblationFile, device: str) -> list[str]:
     splits = work.data.splits
-    scored = f"Scores are on the {splits[work.split]} {'test' if work.split == 'test' else 'validation'} frames. "
     if work.split == "test":
-        scored += f"The {splits['val']} validation frames pick each training's checkpoint."
+        scored = f"Scores are on {splits['test']} test frames; {splits['val']} validation frames pick the checkpoints."
     else:
-        scored += (
-            "These also pick each training's checkpoint, so every score is a little high. A test split avoids that."
-        )
+        scored = f"Scores are on the {splits['val']} validation frames, which also pick each training's checkpoint, "
+        scored += "so every score is a little high. A test split avoids that."
     return [
         scored,
-        f"Each is the mean of {work.seeds} seed(s), with their standard deviation. A row is better or worse than its "
-        f"reference only if Welch's {CONFIDENCE:.0%} interval leaves out 0, which by chance it does once in 20. "
+        f"Each is the mean over the seeds ({work.seeds}), with their standard deviation. A row is better or worse than "
+        f"its reference only if Welch's {CONFIDENCE:.0%} interval leaves out 0, which by chance it does once in 20. "
         "The interval covers the seeds, not the choice of frames; more --seeds narrow it.",
         "Parameters and multiply-accumulates are those of inference. Latency is from a frame to its result, for the "
         f"trained network in FP32 on the {device.upper()}; an exported bundle is faster.",
