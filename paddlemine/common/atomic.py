@@ -57,6 +57,14 @@ def check_target(out: Path, marker: str, force: bool, inputs: Sequence[Path] = (
             raise InputError(out, f"replacing it would delete the input {path}.", "Give --out another folder.")
 
 
+def make_folder(folder: Path, out: Path) -> None:
+    """With its parents. `out` is what the user asked for."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise InputError(out, f"it cannot be created ({error.strerror}).", "Give --out another folder.") from None
+
+
 @contextmanager
 def staged_folder(out: Path, marker: str, force: bool = False, inputs: Sequence[Path] = ()) -> Iterator[Path]:
     """Yield an empty folder, which becomes `out` if the block ends well. See `check_target` for what it replaces."""
@@ -65,10 +73,7 @@ def staged_folder(out: Path, marker: str, force: bool = False, inputs: Sequence[
     if Path.cwd().is_relative_to(out):
         raise InputError(out, "it is the current folder, or holds it.", "Give --out a folder below this one.")
     partial = _partial_name(out)
-    try:
-        partial.mkdir(parents=True)
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise InputError(out, f"it cannot be created ({error.strerror}).", "Give --out another folder.") from None
+    make_folder(partial, out)
     sweep(out.parent, out.name)
     try:
         yield partial

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from paddlemine.common.atomic import check_target
+from paddlemine.common.atomic import check_target, make_folder
 from paddlemine.common.console import warn
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import list_images, read_image
@@ -78,7 +78,7 @@ def prepare(out: Path, inputs: Sequence[Path], force: bool) -> None:
     """Remove the files that an earlier call lists as its own, and no others."""
     if not (out / "labelme").is_dir() or any(path.name != "labelme" for path in out.iterdir()):
         check_target(out, RESULTS, force, inputs)
-    out.mkdir(parents=True, exist_ok=True)
+    make_folder(out, out)
     with contextlib.suppress(FileNotFoundError, ValueError), (out / RESULTS).open(encoding="utf-8") as file:
         for line in map(json.loads, file):  # a kill can cut the last line short
             entries = [line, *line.get("maps", ())]  # `explain` has an entry for each heat map

@@ -165,6 +165,19 @@ def test_a_wrong_option_writes_nothing(belt_run, frames, command, tmp_path, opti
     assert done.status == 2 and message in done.err and not (tmp_path / "out").exists()
 
 
+def test_a_box_outside_some_pictures_skips_those(belt_run, frames, command, tmp_path):
+    for name in ("0.jpg", "b.jpg"):
+        write_image(frames / name, SCENES[0][0][:90, :160])
+    done = command("explain", belt_run, frames, "--out", tmp_path / "out", "--class", "miner", "--box", "200,0,600,300")
+    assert done.status == 0 and "b.jpg is skipped" in done.err and "3 of 5" in done.err
+    assert ["skipped" in line for line in lines_in(tmp_path / "out")] == [True, False, False, True, False]
+
+
+def test_an_out_that_cannot_be_made(belt_run, frames, command):
+    done = command("explain", belt_run, frames, "--out", frames / "a.jpg" / "out")
+    assert done.status == 2 and "cannot be created" in done.err
+
+
 def test_what_is_no_run_or_no_picture(belt_run, frames, command, tmp_path):
     for name in ("bundle.yml", "clip.mp4"):
         (tmp_path / name).touch()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from paddlemine.common.console import say, track
+from paddlemine.common.console import say, track, warn
 from paddlemine.common.errors import InputError
 from paddlemine.common.images import IMAGE_SUFFIXES, encode_image
 from paddlemine.workflow.explain.explainer import Explainer, inside
@@ -22,14 +22,38 @@ from paddlemine.workflow.predict_files import (
 )
 
 
+def _box_fault(explainer: Explainer, frame: np.ndarray) -> InputError | None:
+    try:
+        if explainer.box:
+            inside(explainer.box, frame.shape[:2])
+    except InputError as error:
+        return error
+    return None
+
+
+def _check_box(explainer: Explainer, paths: list[Path]) -> None:
+    """Refuse a box that lies outside every picture."""
+    fault = None
+    for frame in map(read_or_error, paths):
+        if isinstance(frame, np.ndarray) and not (fault := _box_fault(explainer, frame)):
+            return
+    if fault:
+        raise fault
+
+
 def _lines(
-    explainer: Explainer, paths: list[Path], root: Path, out: Path, maps: bool
+    explainer: Explainer, paths: list[Path], root: Path, out: Path, maps: bool, skipped: list[Path]
 ) -> Generator[dict[str, Any], None, None]:
     name_of = namer(paths, root)
     for path in track(paths, "Explaining", len(paths)):
         frame = read_or_error(path)
         if not isinstance(frame, np.ndarray):
             yield unread_line(path, root, frame)
+            continue
+        if fault := _box_fault(explainer, frame):  # in a folder of mixed sizes
+            warn(f"{path} is skipped. {fault.where}: {fault.cause}")
+            skipped.append(path)
+            yield {"source": path.relative_to(root).as_posix(), "skipped": f"{fault.where}: {fault.cause}"}
             continue
         explanation, name = explainer(frame), name_of(path)
         line = {"source": path.relative_to(root).as_posix(), **explanation.to_json(), "overlay": f"overlays/{name}.jpg"}
@@ -57,9 +81,9 @@ def explain(
         raise InputError(source, "`explain` takes pictures.", "Pick a video's frames with `paddlemine data frames`.")
     paths, root = (pictures_in(source, out), source) if source.is_dir() else ([source], source.parent)
     explainer = Explainer(run, **options)
-    if explainer.box and isinstance(first := read_or_error(paths[0]), np.ndarray):
-        inside(explainer.box, first.shape[:2])  # refused while --out is still as it was
+    _check_box(explainer, paths)  # while --out is still as it was
     prepare(out, [source], force)
-    count = write_results(_lines(explainer, paths, root, out, maps), out, source)
-    say(f"Pictures explained: {count}, at layer {explainer.layer}. Results: {out}")
+    skipped: list[Path] = []
+    count = write_results(_lines(explainer, paths, root, out, maps, skipped), out, source) - len(skipped)
+    say(f"Pictures explained: {count} of {len(paths)}, at layer {explainer.layer}. Results: {out}")
     return count
