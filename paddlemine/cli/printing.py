@@ -42,7 +42,7 @@ def _print_interval(intervals: dict[str, Any]) -> None:
     if ends:
         print(f" 95% interval of {name}: {ends[0]:.4f} to {ends[1]:.4f}, from {intervals['blocks']} blocks of frames")
     else:
-        print(f" No interval for {name}: the frames are too few, or too much alike.")
+        print(f" No interval for {name}: too few frames have labels, or they are too much alike.")
 
 
 def _print_stress(stress: dict[str, Any]) -> None:
@@ -54,7 +54,8 @@ def _print_stress(stress: dict[str, Any]) -> None:
             if row["held_out"] == held_out:
                 hit = [f"{name}: found {clean[name]:.4f} to {row['found'][name]:.4f}" for name in row["hardest_hit"]]
                 scores = {stress["headline"]: row["score"], "loss": row["loss"], "hardest hit": hit[0] if hit else None}
-                rows.append({"effect": effect, **scores})
+                invented = {"reported, but in no label": ", ".join(row["invented"])} if row["invented"] else {}
+                rows.append({"effect": effect, **scores, **invented})
         print_table(rows)
 
 

@@ -74,6 +74,7 @@ class Dataset:
         self.root = root.resolve()
         file = read_versioned(root / MARKER, DatasetFile, FORMAT, "Import the dataset again.")
         self.task, self.classes, self.splits = file.task, file.classes, file.splits
+        self.notes: list[str] = []  # what its import printed, where that has just happened
         self._warned: set[tuple[str, ...]] = set()
 
     def split_file(self, split: str) -> Path:

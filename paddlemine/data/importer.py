@@ -48,7 +48,8 @@ def _write(survey: Survey, out: Path, force: bool) -> Dataset:
     splits = ", ".join(f"{count} {split}" for split, count in dataset.splits.items())
     say(f"Read {survey.root} as {survey.form}: {splits}")
     say("Classes: " + ", ".join(f"{index} {name}" for index, name in enumerate(dataset.classes)))
-    for line in note_lines(findings.notes(), 3):
+    dataset.notes = list(note_lines(findings.notes(), 3))
+    for line in dataset.notes:
         say(line)
     return dataset
 

@@ -35,6 +35,10 @@ def stress(model: Model, frames: Callable[[], Iterable[tuple[np.ndarray, Any]]],
             scorer.add(model.outputs(stressed(frame, name, index)), frame.shape[:2], truth)
 
     effects = {name: _summary(scorer, task.HEADLINE) for name, scorer in scorers.items()}
+    # One stray pixel of an unlabelled class would put a 0 into an effect's mIoU, so each keeps the clean one's classes.
+    if meant := [name for name, row in clean["per_class"].items() if row.get("iou") is not None]:
+        for row in effects.values():
+            row["score"] = fmean(row["per_class"][name]["iou"] or 0 for name in meant)
     known = clean["score"] is not None  # the truth decides that, and the effects leave it alone
     for name, row in effects.items():
         row |= {"loss": clean["score"] - row["score"] if known else None, "held_out": name in HELD_OUT}

@@ -90,13 +90,17 @@ class Trial:
         return Outcome(scores, bootstrap, spec, scored, names)
 
     def stress(self) -> Scores:
-        """Each effect also gets `hardest_hit`: the classes of which it loses objects, by the share that it loses."""
+        """Each effect also gets `hardest_hit`: the classes of which it loses objects, by the share that it loses;
+        and `invented`: those that the model reports under it, though they are in no label and no clean result."""
         from paddlemine.workflow.stress import stress
 
         classes = self.model.classes
         scores = stress(self.model, lambda: self.dataset.labelled_frames(self.split, classes), len(self.samples))
         clean = {name: share for name, share in scores["clean"]["found"].items() if share and name != BACKGROUND}
+        rows = scores["clean"]["per_class"].items()
+        unseen = [name for name, row in rows if row["recall"] is None and row["precision"] is None]
         for row in scores["effects"].values():
+            row["invented"] = [name for name in unseen if row["per_class"][name]["precision"] is not None]
             changes = sorted((row["found"][name] - share, name) for name, share in clean.items())
             row["hardest_hit"] = [name for change, name in changes if change < 0]
         return scores

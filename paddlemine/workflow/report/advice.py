@@ -13,6 +13,7 @@ from paddlemine.workflow.report.conditions import MIN_BAND_FRAMES, Band
 from paddlemine.workflow.report.words import Word
 
 MIN_FOUND, MIN_PRECISION, MIN_SCORE = 0.9, 0.8, 0.7  # a class under any of these is weak
+UNLEARNT = 0.2  # under this share found, or this kappa, a model is hardly better than guessing
 MIN_GAP, MIN_CLASS_GAP = 0.05, 0.2  # between some frames or objects and the rest: over all classes, and for one
 CHANCE = 0.005  # the share of rounds in which a gap may vanish. It is small, since many gaps are tried
 MIN_STRESS_LOSS = 0.1
@@ -28,11 +29,23 @@ class Advice:
     values: dict[str, Any] = field(default_factory=dict)  # a float is a score
     sure: bool = True  # False where the frames are too few to rule out chance
     notes: list[str] = field(default_factory=list)  # the words of further sentences
+    misses: int = 0  # how many missed objects lie in the frames, or have the size, that it is about
 
 
 def _stands(gaps: np.ndarray, least: float) -> bool:
     """Whether a gap, given by its rounds, is at least `least` and stays when the frames are resampled."""
     return bool(gaps[0] >= least and (gaps[1:] <= 0).sum() <= CHANCE * ROUNDS)
+
+
+def _unlearnt(analysis: Analysis) -> Iterator[Advice]:
+    """Then the fault may be the training's, and every class's advice a waste of labelling."""
+    tally, kappa = analysis.tally(analysis.objects), analysis.scores.get("kappa")
+    if tally.objects < MIN_OBJECTS:
+        return
+    # With one class in the labels, a single error makes kappa 0.
+    guesses = kappa is not None and kappa < UNLEARNT and analysis.evidence.labelled.any(0).sum() > 1
+    if guesses or tally.missed > (1 - UNLEARNT) * tally.objects:
+        yield Advice("unlearnt")
 
 
 def _class_fault(row: ClassRow, analysis: Analysis) -> Advice | None:
@@ -59,7 +72,7 @@ def _class_fault(row: ClassRow, analysis: Analysis) -> Advice | None:
         return Advice("missed", values, sure, notes + ["false as well"] * imprecise)
     if imprecise:
         return Advice("false", values, score.interval is not None)
-    if score.value is not None and score.value < MIN_SCORE:
+    if row.tally.objects and score.value is not None and score.value < MIN_SCORE:
         sure = bool(score.interval and score.interval[1] < MIN_SCORE)
         return Advice("weak", values, sure, notes)
     return None
@@ -70,6 +83,14 @@ def _weak_classes(analysis: Analysis, key: str) -> Iterator[Advice]:
     yield from worst[:NAMED]
     if rest := worst[NAMED:]:
         yield Advice(f"{key} too", {"names": [each.values["name"] for each in rest]}, any(each.sure for each in rest))
+
+
+def _unfounded(analysis: Analysis) -> Iterator[Advice]:
+    """Classes that the model reports and the labels lack, as on footage where nothing happens. The most first."""
+    reported = analysis.evidence.confusion.sum(0)
+    rows = [row for row in analysis.classes if row.tally and not row.frames and reported[row.id]]
+    if rows:
+        yield Advice("unfounded", {"names": [row.name for row in sorted(rows, key=lambda row: -reported[row.id])]})
 
 
 def _small_objects(analysis: Analysis) -> Iterator[Advice]:
@@ -91,7 +112,7 @@ def _small_objects(analysis: Analysis) -> Iterator[Advice]:
                 "rest": large[0],
             }
             weight = (large[0] - small[0]) * (len(parts[0]) * len(parts[1])) ** 0.5
-            candidates.append((weight, Advice("small", values, _sure(*views))))
+            candidates.append((weight, Advice("small", values, _sure(*views), misses=analysis.tally(parts[0]).missed)))
     if candidates:
         yield max(candidates, key=lambda candidate: candidate[0])[1]
 
@@ -119,7 +140,8 @@ def _weak_band(analysis: Analysis, key: str, band: Band) -> Iterator[Advice]:
             "score": inside[0, worst],
             "rest": outside[0, worst],
         }
-        yield Advice(key, values | values_of_class, _sure(band.bootstrap, rest))
+        misses = analysis.tally(analysis.objects, band.chosen).missed
+        yield Advice(key, values | values_of_class, _sure(band.bootstrap, rest), misses=misses)
 
 
 def _harmful_effects(analysis: Analysis) -> Iterator[Advice]:
@@ -150,8 +172,10 @@ def _harmful_effects(analysis: Analysis) -> Iterator[Advice]:
 
 def _thin_evidence(analysis: Analysis) -> Iterator[Advice]:
     counts = {row.name: row.tally.objects for row in analysis.classes if row.tally}
-    if absent := [name for name, count in counts.items() if not count]:
+    if absent := [row.name for row in analysis.classes if row.tally and not row.frames]:
         yield Advice("absent", {"names": absent})
+    if specks := [name for name, count in counts.items() if not count and name not in absent]:
+        yield Advice("specks", {"names": specks})
     if scarce := [name for name, count in counts.items() if 0 < count < MIN_OBJECTS]:
         yield Advice("scarce", {"names": scarce, "least": MIN_OBJECTS})
     interval = analysis.whole.score().interval
@@ -162,14 +186,25 @@ def _thin_evidence(analysis: Analysis) -> Iterator[Advice]:
 
 
 def advise(analysis: Analysis) -> list[Advice]:
-    """Missed objects come first. Empty when nothing stands out."""
-    return [
-        *_weak_classes(analysis, "missed"),
+    """Missed objects come first, led by a condition that holds most of them. Empty when nothing stands out."""
+    missed = analysis.tally(analysis.objects).missed
+    conditions = [
         *_small_objects(analysis),
         *_weak_band(analysis, "dark", analysis.brightness[0]),
         *_weak_band(analysis, "bright", analysis.brightness[-1]),
         *_weak_band(analysis, "blurred", analysis.sharpness[0]),
+    ]
+    for each in (causes := [each for each in conditions if 2 * each.misses > missed]):
+        each.values |= {"misses": each.misses, "missed": missed}
+        each.notes.append("most misses")
+    return [
+        *_unlearnt(analysis),
+        *causes,
+        *_weak_classes(analysis, "missed"),
+        *(each for each in conditions if 0 < 2 * each.misses <= missed),
         *_weak_classes(analysis, "false"),
+        *_unfounded(analysis),
+        *(each for each in conditions if not each.misses),
         *_weak_classes(analysis, "weak"),
         *_harmful_effects(analysis),
         *_thin_evidence(analysis),

@@ -34,6 +34,7 @@ class WorstFrame:
 class MissedObject:
     name: str  # of its frame
     class_name: str
+    box: str  # as `explain --box` takes it
     picture: str
 
 
@@ -117,6 +118,7 @@ class Pictures:
             MissedObject(
                 self._names[each["frame"]],
                 self._model.classes[each["class_id"]],
+                ",".join(f"{value:.0f}" for value in each["xyxy"]),
                 _address(_close_up(self._read(int(each["frame"]))[0], each["xyxy"]), CROP_SIDE),
             )
             for each in sorted(chosen, key=lambda each: rows.index(each["class_id"]))

@@ -97,3 +97,32 @@ def test_too_little_to_judge_by(report):
     assert list(page.advice) == ["absent", "scarce", "few frames"]
     assert "truck" in page.advice["absent"] and "<b>" in page.advice["scarce"] and "矿工" not in page.advice["scarce"]
     assert "12 frames are too few for intervals" in page.text and "95% interval" not in page.text
+
+
+def test_a_condition_that_holds_most_misses_comes_before_the_classes(report):
+    frames = sound(50)
+    frames[::5] = [missing(frame._replace(grey=20), lambda _: True) for frame in frames[::5]]
+    advice = report("seg", frames).advice
+    assert list(advice)[:2] == ["dark", "missed"] and "Of the 30 misses, 30 are" in advice["dark"]
+
+
+@pytest.mark.parametrize("task", ["seg", "det"])
+def test_false_alarms_on_frames_without_objects(report, task):
+    frames = [Frame([Thing(0, 2 if n else 1, labelled=False)]) for n in range(6)]
+    advice = report(task, frames).advice
+    assert next(iter(advice)) == "unfounded" and "look like “truck”, “<b>” and are not" in advice["unfounded"]
+
+
+def test_a_class_too_small_to_count_is_called_neither_absent_nor_seldom_missed(report, monkeypatch):
+    monkeypatch.setattr("paddlemine.runtime.seg.metrics.MIN_OBJECT", 0.05)
+    advice = report("seg", [Frame([Thing(0, None, SMALL), Thing(1, 1), Thing(2, 2)])] * 12).advice
+    assert list(advice) == ["specks", "few frames"] and "矿工" in advice["specks"]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_useless_model_is_checked_before_anything_is_labelled(report, task):
+    assert next(iter(report(task, [missing(frame, lambda _: True) for frame in sound(12)]).advice)) == "unlearnt"
+
+
+def test_one_error_on_frames_of_one_class_is_no_useless_model(report):
+    assert "unlearnt" not in report("cls", [Frame([Thing(0, 0 if n else 1)]) for n in range(12)]).advice

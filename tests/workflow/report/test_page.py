@@ -10,6 +10,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
+from paddlemine.common.images import read_image, write_image
+from paddlemine.data.labelme_writer import write_labelme
+from paddlemine.data.scenes import belt
 from paddlemine.workflow.evaluate import evaluate
 from paddlemine.workflow.report.charts import Chart, matrix, ticks
 from paddlemine.workflow.report.training import read_losses
@@ -47,6 +50,10 @@ def test_in_chromium_names_stay_text_and_nothing_is_fetched(report, browser, tas
     assert page.locator("bdi *").count() == 0 and "井下 <i>/" in page.inner_text("#worst")
     assert page.evaluate("document.images.length > 8 && [...document.images].every((each) => each.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    for width in (380, 1000):  # no score lies out of sight, where only a scroll bar would tell of it
+        page.set_viewport_size({"width": width, "height": 700})
+        hidden = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText)"
+        assert not page.locator("section:not(#confusion) .wide").evaluate_all(hidden)
     assert "多标注“<b>”" in page.inner_text("#next") and "Label" not in page.inner_text("#next")
     page.click("button")
     assert "Label more of “<b>”" in page.inner_text("#next") and "标注" not in page.inner_text("#next")
@@ -76,6 +83,7 @@ def test_the_worst_frames_are_those_with_errors_and_their_number_is_fixed(report
     numbers = [int(part.partition(".png")[0]) for part in page.sections["worst"].split("<i>/")[1:]]
     assert len(numbers) == 8 and numbers[0] == 210 and all(number % 7 == 0 for number in numbers)
     assert page.markup["missed"].count("<img") == 12 and "Objects missed 45 of 900 labelled" in page.text
+    assert "0,8,24,32" in page.sections["missed"]
 
 
 def test_a_stray_speck_neither_makes_a_frame_the_worst_nor_halves_its_band(report):
@@ -98,6 +106,34 @@ def test_the_printed_scores_have_the_interval_and_the_held_out_effects_apart(pla
     trainable, held_out = command(*planted("cls", sound(30)), "--stress").out.split("held out")
     assert "95% interval of accuracy: 0.8865 to 1.0000" in trainable
     assert "dust" in trainable and "dust" not in held_out and "compression" in held_out
+
+
+def test_the_page_says_that_its_labels_are_a_models_drafts_and_only_a_part(belt_bundle, tmp_path):
+    (folder := tmp_path / "drafts").mkdir()
+    for number in range(3):
+        frame, labels = belt.scene(number)
+        write_image(path := folder / f"{number}.jpg", frame)
+        write_labelme(path, labels.shape, belt.CLASSES, labels, path.with_suffix(".json"))
+    evaluate(belt_bundle, folder, report=tmp_path / "page.html")
+    page = english((tmp_path / "page.html").read_text(encoding="utf-8"))
+    assert "model-labelled" in page and "1 of 3 pictures" in page
+
+
+def test_a_class_that_only_an_effect_brings_up_is_named_and_leaves_the_mean_alone(
+    planted, command, monkeypatch, tmp_path
+):
+    frames = [Frame([Thing(0, 0)]), Frame([Thing(0, 0), Thing(2, 2, SMALL, labelled=False)])]
+    arguments = planted("seg", frames)
+    (split := tmp_path / "数据 1" / "test.txt").write_bytes(split.read_bytes().splitlines()[0])
+    second = read_image(tmp_path / "数据 1" / "images" / "1.png")
+    monkeypatch.setattr(
+        "paddlemine.workflow.stress.stressed", lambda frame, name, _: second if name == "glare" else frame
+    )
+    effects = json.loads(command(*arguments, "--stress", "--json").out)["stress"]["effects"]
+    assert 0 < effects["glare"]["loss"] < 0.02 and effects["glare"]["invented"] == ["truck"]
+    assert not effects["dust"]["loss"] and not effects["dust"]["invented"]
+    assert "in no label" in command(*arguments, "--stress", "--report", tmp_path / "page.html").out
+    assert "in no label: “truck”" in english((tmp_path / "page.html").read_text(encoding="utf-8"))
 
 
 def test_a_run_has_curves_and_says_what_needs_a_bundle(belt_run, tmp_path):

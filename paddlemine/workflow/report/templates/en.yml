@@ -15,8 +15,9 @@ of labelled: of {objects} labelled
 more advice: and {more} more
 too few blocks: "{frames} frames are too few for intervals, which need {least}. Take every figure here as a rough one."
 split train: These are the training frames. The model has seen them, so its scores on new footage will be lower.
-split val: A model's own validation frames pick its checkpoint and settings, so they flatter it. Judge it on <code>--split test</code>, or on other footage.
+split val: A model's own validation frames pick its checkpoint and settings, so they flatter it. Judge it on <code>--split test</code>, or on other footage with <code>--split all</code>.
 split all: Every frame of the folder was scored. If the model was trained on any of them, the scores flatter it.
+import notes: "Noted while the labels were read:"
 unknown classes: The labels have classes that the model lacks. It cannot find those, and the scores leave them out.
 method: >-
   Intervals are for 95%. Neighbouring frames look alike, so the frames are cut into blocks by file name ({blocks} here),
@@ -42,8 +43,9 @@ change: Change, in points
 
 classes: Scores by class
 about classes seg: >-
-  An object is a connected region of a label, and it is found when at least half of it gets its class. So a distant miner
-  counts as much as a near one, which IoU does not show. Precision is the share of a class's predicted pixels that are right.
+  An object is a connected region of a label that covers 0.02% of the frame or more. It is found when at least half of it
+  gets its class. So a distant miner counts as much as a near one, which IoU does not show.
+  Precision is the share of a class's predicted pixels that are right.
 about classes det: >-
   An object is found when a box of its class reaches the threshold and overlaps it by an IoU of 0.5. Precision is the share
   of such boxes that are right. mAP50 covers all thresholds.
@@ -55,7 +57,7 @@ at threshold: threshold {threshold}
 chosen thresholds: A run has no thresholds yet, so the best for these frames were taken. A bundle keeps those of its export.
 
 missed: Missed objects
-about missed: The largest objects that were missed, class by class.
+about missed: The largest objects that were missed, class by class. To ask why, give <code>paddlemine explain</code> the frame, <code>--class</code>, and the four numbers as <code>--box</code>.
 none missed: No labelled object was missed.
 no objects: These frames have no labelled objects.
 
@@ -101,6 +103,7 @@ needs stress: Add <code>--stress</code> to score these frames under darkness, du
 about stress: The same frames under each effect. The effects are simulated, so they show where the model is fragile, and not what it will score underground.
 effect: Effect
 most lost: Share found, where it falls most
+invented: "Reported, but in no label: {names}"
 clean: Clean
 trainable: Effects that training can use, on average
 held_out: Effects held out of training, on average
@@ -137,6 +140,9 @@ unsure: needs more frames to confirm
 do nothing: No weakness stands out
 why nothing: No class, brightness, blur or size falls behind on these frames. Label what they lack, such as other cameras, shifts and seasons, and judge the model again.
 still missed: The model still missed {missed} of {objects}. Look at those above, and decide whether that is safe.
+do unlearnt: Check the model before you label more
+why unlearnt: It does hardly better than guessing here. Score its run with <code>--split train</code>. If that is low too, train for longer or from pretrained weights. If not, label frames like these.
+most misses: Of the {missed} misses, {misses} are among these.
 do missed: Label more of “{name}”
 why missed: The model missed {missed} of {objects}, and found {found}.
 false as well: Only {precision} of what it calls “{name}” is right, so label look-alikes too.
@@ -148,6 +154,8 @@ do false: Label scenes that look like “{name}” and are not
 why false: Only {precision} of what the model calls “{name}” is right. The worst frames show what misleads it.
 do false too: Then label look-alikes of {names}
 why false too: More than a fifth of what the model reports of each is wrong.
+do unfounded: Label scenes that look like {names} and are not
+why unfounded: These labels have none, and the model reported some. Check in the worst frames that the labels did not leave them out.
 do weak: Label more of “{name}”, with careful outlines
 why weak: It is seldom missed, but its {metric} is only {score}.
 do weak too: Then outline more of {names}
@@ -165,6 +173,8 @@ why stress: When simulated, the worst of them ({effect}) takes {metric} from {re
 hardest hit: The share of “{name}” found falls from {before} to {after} ({cause}).
 do absent: Label frames that show {names}
 why absent: These frames have none, so nothing is known of how well the model finds them.
+do specks: Label closer views of {names}
+why specks: Each is labelled only in regions under 0.02% of the frame, which are not counted as found or missed. Read its IoU.
 do scarce: Label more of {names}, to judge the model by
 why scarce: Each occurs fewer than {least} times here, which is too few to trust its score.
 do few frames: Label more frames to judge by

@@ -15,8 +15,9 @@ of labelled: 共标注 {objects} 个
 more advice: 另有 {more} 条建议
 too few blocks: 只有 {frames} 帧，给不出置信区间（至少需要 {least} 帧）。本页所有数字都只能作粗略参考。
 split train: 这些是训练集的帧。模型见过它们，在新画面上的得分会更低。
-split val: 模型自己的验证集参与了检查点和参数的选择，得分会偏高。请用 <code>--split test</code> 或其他录像来评判。
+split val: 模型自己的验证集参与了检查点和参数的选择，得分会偏高。请用 <code>--split test</code> 来评判，或用其他录像并加上 <code>--split all</code>。
 split all: 文件夹中的所有帧都参与了评分。如果其中有训练用过的帧，得分会偏高。
+import notes: 读取标注时的提示：
 unknown classes: 标注中有模型没有的类别。模型无法发现它们，得分也未计入它们。
 method: >-
   区间的置信水平为 95%。相邻帧彼此相似，因此按文件名把各帧分成若干段（本次 {blocks} 段），整段重采样 {rounds} 次。证据分布少于
@@ -40,7 +41,7 @@ n wrong: 分错
 change: 变化（百分点）
 
 classes: 各类别得分
-about classes seg: 标注中的一个连通区域算一个目标，至少一半被判为正确类别即为检出。因此远处的人员与近处的同样重要，这是 IoU 反映不出的。精确率是判为该类的像素中正确的比例。
+about classes seg: 标注中占画面 0.02% 以上的一个连通区域算一个目标，至少一半被判为正确类别即为检出。因此远处的人员与近处的同样重要，这是 IoU 反映不出的。精确率是判为该类的像素中正确的比例。
 about classes det: 同类检测框达到阈值，且与目标的 IoU 不低于 0.5，即为检出。精确率是达到阈值的框中正确的比例。mAP50 综合了所有阈值。
 about classes cls: 召回率是某类的帧中被判为该类的比例。精确率是判为某类的帧中确属该类的比例。
 not labelled: 这些标注中没有该类，无法评判。
@@ -50,7 +51,7 @@ at threshold: 阈值 {threshold}
 chosen thresholds: 训练目录尚无阈值，这里取的是对这些帧最优的阈值。模型包则沿用导出时的阈值。
 
 missed: 漏检目标
-about missed: 各类别中面积最大的漏检目标。
+about missed: 各类别中面积最大的漏检目标。要查原因，可把该帧和 <code>--class</code> 交给 <code>paddlemine explain</code>，并把四个数字填入 <code>--box</code>。
 none missed: 标注的目标全部检出。
 no objects: 这些帧中没有标注的目标。
 
@@ -96,6 +97,7 @@ needs stress: 加上 <code>--stress</code>，可评估这些帧在黑暗、粉�
 about stress: 同一批帧在各种干扰下的得分。干扰是模拟的，只说明模型的薄弱之处，不代表井下的实际得分。
 effect: 干扰
 most lost: 检出率下降最多的类别
+invented: 标注中没有，却被报出：{names}
 clean: 无干扰
 trainable: 训练中可用的干扰（平均）
 held_out: 不用于训练的干扰（平均）
@@ -132,6 +134,9 @@ unsure: 需更多帧确认
 do nothing: 未发现明显弱点
 why nothing: 在这些帧上，没有哪个类别、亮度、模糊程度或目标大小明显落后。请标注它们未覆盖的画面，如其他摄像头、班次和季节，再评估一次。
 still missed: 模型在 {objects} 个中仍漏掉了 {missed} 个。请查看上方的图片，判断这是否安全。
+do unlearnt: 先检查模型，再增加标注
+why unlearnt: 模型在这些帧上几乎不比乱猜好。请用 <code>--split train</code> 评估它的训练目录。若得分同样低，请延长训练或使用预训练权重；否则请标注与这些帧类似的画面。
+most misses: "{missed} 个漏检中有 {misses} 个属于这种情况。"
 do missed: 多标注“{name}”
 why missed: "{objects} 个中漏掉 {missed} 个，检出率为 {found}。"
 false as well: 判为“{name}”的结果中只有 {precision} 是对的，请同时标注与它相似的场景。
@@ -143,6 +148,8 @@ do false: 标注像“{name}”但并不是的场景
 why false: 模型判为“{name}”的结果中只有 {precision} 是对的。从最差的帧可以看出它被什么误导。
 do false too: 其次标注容易误判为{names}的场景
 why false too: 这些类别的误报都超过两成。
+do unfounded: 标注像{names}但并不是的场景
+why unfounded: 这些标注中一个也没有，模型却报了出来。请在最差的帧中核对是否漏标。
 do weak: 多标注“{name}”，并仔细勾画轮廓
 why weak: 该类很少漏检，但 {metric} 只有 {score}。
 do weak too: 其次仔细勾画{names}
@@ -160,6 +167,8 @@ why stress: 模拟中影响最大的是{effect}，{metric} 从 {rest} 变为 {sc
 hardest hit: 在{cause}下，“{name}”的检出率从 {before} 降到 {after}。
 do absent: 标注含有{names}的画面
 why absent: 这些帧中一个也没有，无从知道模型能否发现它们。
+do specks: 标注{names}的近景
+why specks: 这些类别的标注区域都不足画面的 0.02%，不计入检出或漏检。请看它们的 IoU。
 do scarce: 多标注含有{names}的画面用于评估
 why scarce: 这些类别各自出现不足 {least} 次，得分不可靠。
 do few frames: 多标注一些帧用于评估
