@@ -1,12 +1,13 @@
 """The steps of `ablate`, from its options to its tables."""
 
+import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from paddlemine.common.console import say, warn
 from paddlemine.common.errors import InputError
 from paddlemine.runtime.spec import Size
-from paddlemine.workflow.ablate.folder import FORMAT, AblationFile, Folder
+from paddlemine.workflow.ablate.folder import FORMAT, ROWS, AblationFile, Folder
 from paddlemine.workflow.ablate.opening import continued, opened
 from paddlemine.workflow.ablate.options import (
     Options,
@@ -93,10 +94,15 @@ def ablate(
     owners = owners_of(chosen, table, trainings)
 
     inputs = [source, study, *configs.values(), *weight_files(options)]
+    distinct = {owner: trainings[owner] for owner in owners.values() if owner}
+    if force and (folder.root / ROWS).is_dir():  # a mistyped option must not cost the rows that are trained
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            trial = Folder(Path(scratch, "trial"))
+            with opened(trial, file, task, trainings, inputs, False) as frames:
+                Rows(trial, frames, configs, distinct, 1).check(folder.root)
     with opened(folder, file, task, trainings, inputs, force) as frames:
-        distinct = {owner: trainings[owner] for owner in owners.values() if owner}
         work = Rows(folder, frames, configs, distinct, options.seeds or SEEDS)
-        work.check()
+        work.check(folder.root)
         work.check_disk()
         _announce(work, summary := summarise(table, owners, work, file, {}))
         if dry_run:

@@ -73,7 +73,7 @@ class Rows:
             rehearsal = rehearse(run, frames, self.split, training.device)
         self.folder.save(name, RowFile(format=FORMAT, training=training, rehearsal=rehearsal))
 
-    def check(self) -> None:
+    def check(self, where: Path) -> None:
         """Rehearse each row that has not been, and report all their faults together."""
         from paddlemine.toolkit.download import fetch  # needs the `train` extra, which is now known to be here
 
@@ -97,7 +97,7 @@ class Rows:
         if faults:
             lines = "".join(f"\n  {', '.join(names)}: {fault}" for fault, names in faults.items())
             remedy = "Correct that for all rows, or for some with `-o ROW:KEY=VALUE` or `--pretrained ROW=FILE`; "
-            raise InputError(self.folder.root, f"these rows cannot train.{lines}", f"{remedy}or choose with --rows.")
+            raise InputError(where, f"these rows cannot train.{lines}", f"{remedy}or choose with --rows.")
 
     def pending(self) -> list[tuple[str, int]]:
         """Seed by seed, so that a study that is stopped early has every row."""

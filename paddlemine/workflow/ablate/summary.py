@@ -52,6 +52,11 @@ def _notes(work: Rows, file: AblationFile, device: str) -> list[str]:
     else:
         scored = f"Scores are on the {splits['val']} validation frames, which also pick each training's checkpoint, "
         scored += "so every score is a little high. A test split avoids that."
+    results = [result.scores for row in work.files().values() for result in row.seeds.values()]
+    if absent := [name for each in results[:1] for name, row in each["per_class"].items() if row["recall"] is None]:
+        scored += f" No scored frame shows {', '.join(absent)}, so the table does not judge that."
+        if "miou" in results[0]:
+            scored += " One stray pixel of it puts a 0 into a row's mIoU: label some before you trust a difference."
     return [
         scored,
         f"Each is the mean over the seeds ({work.seeds}), with their standard deviation. A row is better or worse than "

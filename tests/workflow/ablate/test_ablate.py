@@ -117,6 +117,7 @@ def test_repeating_the_command_trains_only_what_is_new(study, scenes, out, train
         ({"recipe": "flow"}, "cannot go on with flow"),
         ({"data": "elsewhere"}, "cannot go on with .*elsewhere"),
         ({"force": True, "dry_run": True}, "never replaces"),
+        ({"force": True, "rows": ["plain"], **OPTIONS, "overrides": ["Arch.depth=1"]}, "copy: these rows cannot train"),
     ],
 )
 def test_contradicting_options_are_refused_and_change_nothing(study, scenes, out, change, expected):
@@ -124,6 +125,13 @@ def test_contradicting_options_are_refused_and_change_nothing(study, scenes, out
     with pytest.raises(InputError, match=expected):
         ablate(**{"recipe": study, "data": scenes("flow"), "out": out, **change})
     assert {path: path.read_bytes() for path in out.rglob("*.yml")} == before
+
+
+def test_a_class_that_no_scored_frame_shows_is_named(study, tmp_path):
+    raw = write_scenes("flow", tmp_path / "raw", {"train": 12, "val": 3, "test": 6})
+    shutil.rmtree(absent := min((raw / "test").iterdir()))
+    notes = ablate(study, raw, tmp_path / "out", seeds=1, rows=["plain"], **OPTIONS)["notes"]
+    assert f"No scored frame shows {absent.name}," in notes[0]
 
 
 def test_only_one_process_works_on_a_folder_and_only_on_ours(study, scenes, out, tmp_path):
