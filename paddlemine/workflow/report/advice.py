@@ -16,6 +16,7 @@ MIN_FOUND, MIN_PRECISION, MIN_SCORE = 0.9, 0.8, 0.7  # a class under any of thes
 UNLEARNT = 0.2  # under this share found, or this kappa, a model is hardly better than guessing
 MIN_GAP, MIN_CLASS_GAP = 0.05, 0.2  # between some frames or objects and the rest: over all classes, and for one
 CHANCE = 0.005  # the share of rounds in which a gap may vanish. It is small, since many gaps are tried
+MOST = 0.8  # of the misses: a condition that holds more is likelier their cause than the classes are
 MIN_STRESS_LOSS = 0.1
 RARE = 0.2  # of the frames
 MIN_OBJECTS = 10  # to judge a class by
@@ -117,8 +118,8 @@ def _small_objects(analysis: Analysis) -> Iterator[Advice]:
         yield max(candidates, key=lambda candidate: candidate[0])[1]
 
 
-def _sure(*views: Bootstrap) -> bool:
-    return all(view.support() >= MIN_BLOCKS for view in views)
+def _sure(*views: Bootstrap, frames: np.ndarray | None = None) -> bool:
+    return all(view.support(frames) >= MIN_BLOCKS for view in views)
 
 
 def _weak_band(analysis: Analysis, key: str, band: Band) -> Iterator[Advice]:
@@ -133,15 +134,17 @@ def _weak_band(analysis: Analysis, key: str, band: Band) -> Iterator[Advice]:
     hurt = [column for column in range(gaps.shape[1]) if _stands(gaps[:, column], MIN_CLASS_GAP)]
     if hurt or _stands(known_mean(gaps), MIN_GAP):
         worst = max(hurt or range(gaps.shape[1]), key=lambda column: gaps[0, column])
+        class_id = np.flatnonzero(shared)[worst]
         values = {"low": int(band.low), "high": int(band.high), "frames": int(band.chosen.sum())}
         values_of_class = {
-            "name": analysis.classes[np.flatnonzero(shared)[worst]].name,
+            "name": analysis.classes[class_id].name,
             "metric": Word(analysis.evidence.score_key),
             "score": inside[0, worst],
             "rest": outside[0, worst],
         }
         misses = analysis.tally(analysis.objects, band.chosen).missed
-        yield Advice(key, values | values_of_class, _sure(band.bootstrap, rest), misses=misses)
+        sure = _sure(band.bootstrap, rest, frames=labelled[:, class_id])  # within one block, no resampling moves a gap
+        yield Advice(key, values | values_of_class, sure, misses=misses)
 
 
 def _harmful_effects(analysis: Analysis) -> Iterator[Advice]:
@@ -194,14 +197,14 @@ def advise(analysis: Analysis) -> list[Advice]:
         *_weak_band(analysis, "bright", analysis.brightness[-1]),
         *_weak_band(analysis, "blurred", analysis.sharpness[0]),
     ]
-    for each in (causes := [each for each in conditions if 2 * each.misses > missed]):
+    for each in (causes := [each for each in conditions if each.misses > MOST * missed]):
         each.values |= {"misses": each.misses, "missed": missed}
         each.notes.append("most misses")
     return [
         *_unlearnt(analysis),
         *causes,
         *_weak_classes(analysis, "missed"),
-        *(each for each in conditions if 0 < 2 * each.misses <= missed),
+        *(each for each in conditions if 0 < each.misses <= MOST * missed),
         *_weak_classes(analysis, "false"),
         *_unfounded(analysis),
         *(each for each in conditions if not each.misses),

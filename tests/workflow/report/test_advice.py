@@ -126,3 +126,9 @@ def test_a_useless_model_is_checked_before_anything_is_labelled(report, task):
 
 def test_one_error_on_frames_of_one_class_is_no_useless_model(report):
     assert "unlearnt" not in report("cls", [Frame([Thing(0, 0 if n else 1)]) for n in range(12)]).advice
+
+
+def test_a_gap_of_a_class_that_is_seen_in_one_stretch_needs_confirming(report):
+    frames = [Frame([Thing(1, 1)], 20 + n % 2 * 100) for n in range(100)]
+    frames[:10] = [Frame([Thing(1, 1), Thing(0, 0 if n % 2 else None)], 20 + n % 2 * 100) for n in range(10)]
+    assert "to confirm" in report("det", frames).advice["dark"]

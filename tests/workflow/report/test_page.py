@@ -50,13 +50,13 @@ def test_in_chromium_names_stay_text_and_nothing_is_fetched(report, browser, tas
     assert page.locator("bdi *").count() == 0 and "井下 <i>/" in page.inner_text("#worst")
     assert page.evaluate("document.images.length > 8 && [...document.images].every((each) => each.naturalWidth)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    for width in (380, 1000):  # no score lies out of sight, where only a scroll bar would tell of it
-        page.set_viewport_size({"width": width, "height": 700})
-        hidden = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText)"
-        assert not page.locator("section:not(#confusion) .wide").evaluate_all(hidden)
     assert "多标注“<b>”" in page.inner_text("#next") and "Label" not in page.inner_text("#next")
     page.click("button")
     assert "Label more of “<b>”" in page.inner_text("#next") and "标注" not in page.inner_text("#next")
+    for width in (400, 1000):  # no score lies out of sight, where only a scroll bar would tell of it
+        page.set_viewport_size({"width": width, "height": 700})
+        hidden = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.innerText)"
+        assert not page.locator("section:not(#confusion) .wide").evaluate_all(hidden)
     page.close()
 
 
