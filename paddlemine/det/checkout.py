@@ -1,4 +1,4 @@
-"""The one repair that must come before PaddleDetection loads. Importing this module makes it.
+"""Importing this module loads PaddleDetection, quietly, after the one repair that must come first.
 
 A newer checkout imports imgaug at the top, for its lane detector alone, and imgaug cannot load on NumPy 2.
 """
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
+from unittest import mock
 
 MODULES = ("", ".augmenters", ".augmentables", ".augmentables.lines", ".augmentables.segmaps")
 
@@ -34,3 +35,6 @@ def _repair() -> None:
 
 
 _repair()
+# It asks for packages that only its trackers need. Its loggers keep `sys.stdout`, so that must stay as it is.
+with mock.patch("builtins.print"):
+    importlib.import_module("ppdet")
