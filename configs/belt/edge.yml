@@ -11,6 +11,17 @@ model:
   coarse_training: true
   encoder_weights: null  # an earlier run's, or a ResNet18, of which the encoder takes the leading filters
 
+train_dataset:
+  transforms:
+    - {type: Resize, target_size: [640, 384]}
+    - {type: RandomView, scale: [0.75, 1.5]}
+    - {type: RandomLighting}
+    - {type: MineEffects, dust: 0.15, glare: 0.15, motion_blur: 0.15, darkness: 0.15}
+    - {type: Normalize, mean: [0, 0, 0], std: [0.25, 0.25, 0.25]}
+
 loss:
-  types: [{type: BalancedLoss, step: 4}, {type: BalancedLoss, step: 8}, {type: BalancedLoss, step: 16}]
+  types:  # `rarity` weighs the small classes up, so that more miners are found
+    - {type: BalancedLoss, step: 4, rarity: 0.25}
+    - {type: BalancedLoss, step: 8, rarity: 0.25}
+    - {type: BalancedLoss, step: 16, rarity: 0.25}
   coef: [1, 0.4, 0.4]
