@@ -17,12 +17,14 @@ class Measures:
     light: np.ndarray  # (9, 16): each tile's grey level
     detail: np.ndarray  # (9, 16): each tile's contrast, in grey levels
     pattern: np.ndarray  # (90, 160): its coarse features
+    grain: np.ndarray  # (180, 320): its fine ones, with the sensor's noise
 
     @classmethod
     def nothing(cls) -> "Measures":
         """To learn a usual picture into."""
         light, detail = np.zeros((2, *GRID[::-1]), np.float32)
-        return cls(0, 0, 0, light, detail, np.zeros((SIZE[1] // 2, SIZE[0] // 2), np.float32))
+        grain = np.zeros(SIZE[::-1], np.float32)
+        return cls(0, 0, 0, light, detail, grain[::2, ::2].copy(), grain)
 
 
 def tiles(values: np.ndarray) -> np.ndarray:
@@ -50,6 +52,7 @@ def measure(grey: np.ndarray) -> Measures:
     smooth = cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0)  # without the sensor's noise
     half = cv2.GaussianBlur(cv2.resize(smooth, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), (5, 5), 0)
     pattern = half - cv2.blur(half, (11, 11))
-    sharpness = _strength(cv2.Laplacian(smooth, cv2.CV_32F)) / (_strength(pattern) + 1e-3)
+    grain = cv2.Laplacian(smooth, cv2.CV_32F)
+    sharpness = _strength(grain) / (_strength(pattern) + 1e-3)
     white = np.count_nonzero(small >= WHITE) / small.size
-    return Measures(_level(small, 0.05), white, sharpness, tiles(half), contrast(pattern), pattern)
+    return Measures(_level(small, 0.05), white, sharpness, tiles(half), contrast(pattern), pattern, grain)
