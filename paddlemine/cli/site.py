@@ -45,4 +45,5 @@ def site(
     given = {"subject": _listed(subject), "zone": zone, "speeds": _speeds(speeds)}
     keys = {key: value for key, value in given.items() if value}
     print(*write_site(out, bundles, source, rule, keys, name=name, moving=moving, force=force), sep="\n")
-    print(f"Wrote {out}. `paddlemine watch` with this file prints the address of the page.")
+    word = f'"{out}"' if " " in str(out) else out  # double quotes suit cmd too
+    print(f"Wrote {out}. To start, and to get the page's address, run: paddlemine watch {word}")

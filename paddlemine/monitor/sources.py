@@ -3,6 +3,7 @@
 import itertools
 import math
 import queue
+import re
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -27,6 +28,7 @@ NO_PICTURE_S = 20.0  # data that does not decode
 BACKLOG_S = 0.5  # of packets that wait for the decoder
 LATE_S, LATE_FOR_S = 1.0, 2.0  # of delay that has built up on the way here
 SILENT = "it does not answer"
+MISREAD_LOGIN = "the password holds #, / or ?, so it must be given as ${CAMERA_PASSWORD}"
 OPTIONS = {"rtsp_transport": "tcp", "analyzeduration": "500000", "fpsprobesize": "0"}
 
 
@@ -169,9 +171,17 @@ def _stream(address: str) -> Iterator[Frame]:
             receiver.join()
 
 
+def misread_login(source: str) -> bool:
+    """Whether a character of the password would end the host's name, so that a piece of it is taken for the host."""
+    found = re.match(r"\w+://([^/?#]*)([/?#]).*@", source)
+    return bool(found and (found[2] == "#" or not re.fullmatch(r"(.*@)?(\[.*\]|[^:]*)(:\d+)?", found[1])))
+
+
 def live_frames(camera: Camera, stop: threading.Event) -> Iterator[Frame]:
     """One connection's frames. It ends only with a `SourceError`."""
     source = camera.source.get_secret_value()
+    if misread_login(source):
+        raise SourceError(MISREAD_LOGIN)
     try:
         yield from _stream(source) if is_url(source) else _looped(camera, stop) if camera.loop else _usb(int(source))
     except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):

@@ -18,12 +18,12 @@ from paddlemine.common.video import VideoWriter, is_url, without_secrets
 from paddlemine.monitor.page.settings import Page
 from paddlemine.monitor.rules import RULES
 from paddlemine.monitor.site import FORMAT, Site
-from paddlemine.monitor.sources import file_frames
+from paddlemine.monitor.sources import MISREAD_LOGIN, file_frames, misread_login
 from paddlemine.runtime.bundle import read_manifest
 from paddlemine.runtime.spec import ModelSpec, Preprocess
 
 HEADING = """\
-# Try this file with `paddlemine watch --check`. docs/reference/site.md lists every key.
+# To try this file, add --check to the `paddlemine watch` command. docs/reference/site.md lists every key.
 # For another camera, copy the entry under `cameras` and give it another name.
 # Paths are relative to this file. `loop` plays a video for ever, in place of a live camera.
 """
@@ -110,6 +110,9 @@ def write_site(
     """
     specs = [read_manifest(bundle) for bundle in bundles]
     rule = _rule(kind or _usual_rule(specs), keys, specs)
+    if misread_login(source):
+        remedy = "Write that in its place, in single quotes on Linux, and set that environment variable."
+        raise InputError("--source", f"{MISREAD_LOGIN}.", remedy)
     live = is_url(source) or (source.isdecimal() and not Path(source).exists())
     slides = not live and Path(source).is_dir()
     clip = out.with_name(f"{out.stem}-slides.mp4")

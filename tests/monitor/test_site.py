@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 
 from paddlemine.common.errors import InputError
+from paddlemine.monitor import sources
 from paddlemine.monitor.site import Camera, load_site, store_folder
 
 SITE = """store: 事件 库/
@@ -93,6 +96,24 @@ def test_faults_are_named_without_the_password(load, old, new, message):
 )
 def test_a_source_is_shown_without_its_password(source):
     assert "s3" not in Camera(name="a", source=source).shown_source
+
+
+@pytest.mark.parametrize(
+    ("address", "opened"),
+    [
+        ("u:s3@12#3@host/1", False),
+        ("u:s3/x@host/1", False),
+        ("u:s3?x@host/1", False),
+        ("u:s3@x@host:554/1", True),
+        ("[::1]:554/user=admin&password=a@s3", True),
+    ],
+)
+def test_a_piece_of_a_password_is_not_dialled_as_the_host(monkeypatch, address, opened):
+    dialled = []
+    monkeypatch.setattr(sources, "_stream", lambda source: dialled.append(source) or 1 / 0)
+    with pytest.raises(sources.SourceError, match="ZeroDivisionError" if opened else "the password holds"):
+        next(sources.live_frames(Camera(name="a", source=f"rtsp://{address}"), threading.Event()))
+    assert bool(dialled) == opened
 
 
 def test_the_store_is_found_without_the_passwords(tmp_path):

@@ -62,6 +62,7 @@ def test_the_rule_fits_the_bundle(command, arguments, wanted):
         (["flow", "--speeds", "少=60"], "each of 少, 多"),
         (["flow", "--speeds", "少=0,多=100"], "greater than or equal to 1"),
         (["flow", "--speeds", "60,100"], "CLASS=PERCENT"),
+        ([*CONTACT, "--source", "rtsp://admin:a@12#3@camera.invalid/1"], "the password holds"),
         (["absent"], "not a bundle"),
         ([*CONTACT, "--source", "absent.mp4"], "cannot be opened"),
         ([*CONTACT, "--source", "flow"], "no pictures"),
@@ -78,6 +79,10 @@ def test_a_video_loops_and_its_site_can_be_moved(command):
     assert command("site", *CONTACT, "--source", "site/夜 班.mp4", "--out", "site/a.yml").status == 0
     (camera,) = load_site(Path("site").rename("moved") / "a.yml").cameras
     assert camera.loop and Path(camera.shown_source).is_file() and camera.model[0].is_dir()
+
+
+def test_it_ends_with_the_next_command(command):
+    assert command("site", *CONTACT, "--source", "0", "--out", "a b.yml").out.endswith('paddlemine watch "a b.yml"\n')
 
 
 def test_only_force_replaces_a_site_file(command):
