@@ -90,6 +90,16 @@ def test_unknown_and_a_lost_connection_look_nothing_like_clear(serve, visit, vie
     expect(page.locator("#offline")).to_be_hidden()
 
 
+def test_a_lone_cameras_alarm_can_be_acknowledged_without_scrolling_and_nothing_is_counted_clear(serve, visit):
+    plant = serve({BELT: ["contact"]})
+    plant.see(BELT, contact={"level": "alarm"})
+    plant.begin(level="alarm")
+    page = visit(plant.url, {"width": 1366, "height": 650})  # what a browser leaves of a laptop's screen
+    button = page.get_by_role("button", name="Acknowledge").bounding_box()
+    assert button["y"] + button["height"] <= page.locator("#ringing").bounding_box()["y"]
+    expect(page.locator("#counts .badge")).to_have_text(["Alarm 1"])
+
+
 def test_an_alarm_sounds_until_it_is_acknowledged(serve, visit):
     plant = serve({BELT: ["contact"]})
     plant.see(BELT, contact={"level": "warning"})

@@ -36,7 +36,9 @@ function show() {
   document.body.classList.toggle("disconnected", !connected);
   $("#offline").hidden = connected;
   showCameras(cameras);
-  const counts = ORDER.map((level) => [level, rules.filter((rule) => rule.level === level).length]).filter(([, count]) => count);
+  // A camera that sees is not counted, or one alarm on one camera would read as "Alarm 1, Clear 1".
+  const counted = cameras.flatMap(({ rules }) => rules.filter((rule) => rules.length === 1 || rule.type !== "camera" || rule.level !== "clear"));
+  const counts = ORDER.map((level) => [level, counted.filter((rule) => rule.level === level).length]).filter(([, count]) => count);
   fill($("#counts"), counts, () => counts.map(([level, count]) => badge(level, ` ${count}`)));
   document.title = `${say(connected ? counts[0][0] : "offline")} · paddlemine`;
   fill($("#problems"), state.problems, () => Object.entries(state.problems).map((each) => problem(...each)));
