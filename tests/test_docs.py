@@ -79,6 +79,11 @@ def test_the_scripts_that_it_runs_exist(page):
 
 
 @each_page
+def test_each_block_of_code_is_closed(page):
+    assert "```" not in prose(page)
+
+
+@each_page
 def test_links_and_anchors_resolve(page):
     for link in links(page):
         if "://" not in link:
