@@ -101,10 +101,10 @@ def predict(
     force: Force = False,
 ) -> None:
     """Run a bundle on pictures or video: overlays, masks, and a JSON line a frame."""
-    from paddlemine.workflow.evaluate import open_model
     from paddlemine.workflow.predict import predict
+    from paddlemine.workflow.trial import open_source
 
-    model = open_model(bundle, weights, backend, precision, device)
+    model, _ = open_source(bundle, weights, backend, precision, device)
     predict(model, source, out, draw=draw, masks=masks, labelme=labelme, force=force)
 
 

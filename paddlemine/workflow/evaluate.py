@@ -3,14 +3,8 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from paddlemine.runtime.model import Model
 from paddlemine.runtime.task import Scores
 from paddlemine.workflow.trial import open_source, open_trial
-
-
-def open_model(source: Path, weights: Path | None, backend: str, precision: str, device: str) -> Model:
-    """A bundle, or the trained network of a run."""
-    return open_source(source, weights, backend, precision, device)[0]
 
 
 def evaluate(

@@ -144,6 +144,9 @@ def _fit(run: Run, data: Dataset, network: Any, device: str, rank: int) -> None:
     except OSError as error:
         cause = f"training stopped: {error.strerror or error}. What was saved before is intact."
         raise PaddlemineError(run.folder, cause, "Remove the cause, then repeat the command with --resume.") from error
+    except KeyboardInterrupt:
+        say("Stopped. Repeat the command with --resume to go on, or with --force to start again.")
+        raise
     if last := run.checkpoints.latest():
         say(
             f"Best validation {headline} {last.scores[last.best_step]:.4f}, at step {last.best_step}. Run: {run.folder}"

@@ -63,7 +63,7 @@ def test_visualdl_has_the_loss_and_each_epochs_score(flow_run):
 
 
 @pytest.mark.parametrize("overrides", [[], [MOMENTUM]])
-def test_a_resumed_run_equals_an_unbroken_one(train_flow, tmp_path, monkeypatch, overrides):
+def test_a_resumed_run_equals_an_unbroken_one(train_flow, tmp_path, monkeypatch, capsys, overrides):
     def stop(job, step, loss):
         if step == 5:
             raise KeyboardInterrupt
@@ -72,6 +72,7 @@ def test_a_resumed_run_equals_an_unbroken_one(train_flow, tmp_path, monkeypatch,
         patched.setattr(Job, "step", stop)
         with pytest.raises(KeyboardInterrupt):
             train_flow(tmp_path / "broken", *overrides, epochs=3)
+    assert "--resume" in capsys.readouterr().err
     assert Checkpoints(tmp_path / "broken").latest().step == 3
     whole = last_weights(train_flow(tmp_path / "whole", *overrides, epochs=3))
     for _ in range(2):  # the second finds the run finished

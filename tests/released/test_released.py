@@ -17,8 +17,9 @@ from paddlemine.monitor.site import load_site
 from paddlemine.monitor.store import Store
 from paddlemine.runtime.probes import probe_error
 from paddlemine.toolkit.weights import read_state
-from paddlemine.workflow.evaluate import evaluate, open_model
+from paddlemine.workflow.evaluate import evaluate
 from paddlemine.workflow.run import Run
+from paddlemine.workflow.trial import open_source
 
 RECIPES = ["belt", "obstacle", "flow"]
 
@@ -46,7 +47,7 @@ def test_a_dataset(stored, recipe):
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_run_computes_what_it_did(stored, answers, recipe):
     run = Run(stored / recipe / "run")
-    network = open_model(run.folder, None, "auto", "auto", "cpu")
+    network, _ = open_source(run.folder, None, "auto", "auto", "cpu")
     assert probe_error(stored / recipe / "bundle", network.engine) < 1e-4
     ((metric, score),) = answers[recipe].items()
     assert evaluate(run.folder, None, device="cpu")[metric] == pytest.approx(score, abs=1e-3)
