@@ -20,9 +20,7 @@ def ablate(
     out: Out,
     baselines: Annotated[bool, Option("--baselines", help="Train the paper's comparison models instead.")] = False,
     seeds: Annotated[int | None, Option(min=1, max=100, help="How many times each row is trained. Default 3.")] = None,
-    rows: Annotated[
-        list[str] | None, Option(metavar="ROW,ROW", help="Only these rows and their references.")
-    ] = None,
+    rows: Annotated[list[str] | None, Option(metavar="ROW,ROW", help="Only these rows and their references.")] = None,
     epochs: Annotated[int | None, Option(min=1, help="Passes over the training frames.")] = None,
     size: Size = None,
     batch_size: Annotated[int | None, Option("--batch-size", "--batch_size", min=1)] = None,
