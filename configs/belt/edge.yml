@@ -16,7 +16,7 @@ train_dataset:
     - {type: Resize, target_size: [640, 384]}
     - {type: RandomView, scale: [0.75, 1.5]}
     - {type: RandomLighting}
-    - {type: MineEffects, dust: 0.07, glare: 0.07, motion_blur: 0.07, darkness: 0.07}
+    - {type: MineEffects, dust: 0.15, glare: 0.15, motion_blur: 0.15, darkness: 0.15}
     - {type: Normalize, mean: [0, 0, 0], std: [0.25, 0.25, 0.25]}
 
 loss:
