@@ -111,6 +111,7 @@ def predict() -> None:
         mine, peer = sides(name)
         bundle = mine.export(mine.case.size_hw)
         with peer.serving(mine.case.size_hw, "cpu") as ask:
+            ask("find", read_image(inputs()["folder"][SMALL] / "0000.jpg"))  # its start must not share our turn
             for kind, draw, count in product(options.kinds, options.draw, options.frames):
                 source = inputs()[kind][count].resolve()
                 turns = [
